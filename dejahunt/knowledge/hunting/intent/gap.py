@@ -13,6 +13,10 @@ DETERMINERS = words("a an the our my their its")
 SPAWNING = words("spawn spawns spawned spawning launch launches launched launching")
 _RUNNING = words("run runs ran running start starts started starting execute executes executed executing")
 _PASSIVE = words("by from under")
+_WRITES = words("write writes wrote writing drops dropping saves saving creates creating")
+_WRITTEN = words("written dropped saved")
+_MADE = words("created modified changed")  # said of processes and accounts too
+WRITING = _WRITES | _WRITTEN | _MADE
 
 
 @dataclass
@@ -21,6 +25,7 @@ class Gap:
     words: list[str] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)  # those that the reader could not use
     interrupted: bool = False  # by a time
+    of_files: bool = False  # it speaks of "files", and names none
 
     def has(self, some: frozenset[str] | set[str]) -> bool:
         return not some.isdisjoint(self.words)
@@ -50,6 +55,16 @@ class Gap:
     def may_name_a_parent(self) -> bool:
         """Words such as "run by" do only between two programs."""
         return self.ends_in(*_PASSIVE) and not self.unknown and not self.has({","})
+
+    @property
+    def is_written(self) -> bool:
+        """As in "dropped by" and "files created in"."""
+        return self.has(_WRITTEN) or (self.has(_MADE) and (self.of_files or self.after(Sort.FILE)))
+
+    @property
+    def writes(self) -> bool:
+        """As in "writing to", where "or writing to" would start something else."""
+        return self.has(_WRITES) and not self.has(JOINING)
 
     @property
     def asks_for_children(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from dejahunt.knowledge.errors import Caveat, UserError
-from dejahunt.knowledge.hunting.intent.gap import DETERMINERS, JOINING, KIN, NARROWING, Gap
+from dejahunt.knowledge.hunting.intent.gap import DETERMINERS, JOINING, KIN, NARROWING, WRITING, Gap
 from dejahunt.knowledge.hunting.intent.guesses import Guess, Label, is_plain, label_in
 from dejahunt.knowledge.hunting.intent.model import SCOPES, TOPICS, Intent, Sort, Value
 from dejahunt.knowledge.hunting.intent.roles import Roles
@@ -171,6 +171,7 @@ class _Reader:
         insisted = bool(self._label and self._label.insistent)
         if not (insisted or token.quoted) and (labelled := label_in(token.text)):
             self._label, rest = labelled
+            self._gap.of_files |= self._label.sort is Sort.FILE
             self._tokens += [Token(rest)] * bool(rest)
             return
         self._gap.words.append(token.word)
@@ -202,6 +203,8 @@ class _Reader:
             each.sort is Sort.PARENT for each in (*self._roles.required, *self._roles.excluded)
         ):
             self._unused = [word for word in self._unused if word.lower() not in KIN]
+        if self._roles.writers:
+            self._unused = [word for word in self._unused if word.lower() not in WRITING]
         goes_on = self._label and self._list_goes_on(token)
         self._label = replace(self._label, insistent=False) if self._label and goes_on else None
 

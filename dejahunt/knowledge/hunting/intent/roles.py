@@ -29,12 +29,19 @@ class Roles:
         self._sources: list[Value] = []  # the addresses after "from"
         self._destinations: list[Value] = []
         self._conjunctions: set[str] = set()  # between required texts
+        self.writers: list[Value] = []  # the programs that must have written the files
+        self._is_written = False  # the last value is a file that something wrote
 
     def in_an_exclusion(self, gap: Gap) -> bool:
         return gap.excludes or (gap.last is not None and self._role is self.excluded)
 
     def place(self, value: Value, gap: Gap) -> Value:
         """The value, as the sort that its place in the sentence makes it."""
+        if self._names_a_writer(value, gap):
+            return self._place_writer(self._as_program(value), gap)
+        if value.sort is Sort.FILE and gap.writes and not self.in_an_exclusion(gap):
+            self.writers += self._require_last_programs(gap, Sort.PROCESS)
+        self._is_written = value.sort is Sort.FILE and gap.is_written
         value = self._related(value, gap)
         self._role = self._role_of(value, gap)
         self._role.append(value)
@@ -48,22 +55,40 @@ class Roles:
 
     def close(self, gap: Gap) -> None:
         if gap.asks_for_children:
-            self._make_parents(gap)
+            self._require_last_programs(gap, Sort.PARENT)
 
     def intent(self) -> Intent:
         self._give_direction()
         self._join_texts()
+        if self.writers and not self.sought:
+            name = self.writers[0].text
+            self._warn(f"This finds `{name}` running. For its files, add a folder or a name, as in `*.dll`.")
         if self.required and not self.sought:
             first = self.required[0].sort
             self.sought = [value for value in self.required if value.sort is first]
             self.required = [value for value in self.required if value.sort is not first]
-        if len(set(self.sought)) > 1 and any(v.sort in _OF_A_PROCESS for v in self.required):
+        beyond_files = self.writers and any(value.sort is not Sort.FILE for value in self.sought)
+        if len(set(self.sought)) > 1 and any(beyond_files or v.sort in _OF_A_PROCESS for v in self.required):
             self._warn(
                 f"`{self.required[0].text}` narrows all that is sought. Hunt apart what it should not."
             )
         roles = (self.sought, self.required, self.scope, self.excluded)
         sought, required, scope, excluded = (tuple(dict.fromkeys(role)) for role in roles)
         return Intent(sought, required, scope, excluded)
+
+    def _names_a_writer(self, value: Value, gap: Gap) -> bool:
+        if self._as_program(value).sort is not Sort.PROCESS or self.in_an_exclusion(gap):
+            return False
+        is_listed = gap.last in self.writers and gap.continues(Sort.PROCESS)
+        return is_listed or (gap.ends_in("by") and (gap.is_written or self._is_written))
+
+    def _place_writer(self, program: Value, gap: Gap) -> Value:
+        if gap.after(Sort.PROCESS) and self._role is self.sought and not gap.has(JOINING):
+            self.sought[-1] = replace(self.sought[-1], sort=Sort.FILE)  # "evil.exe dropped by winword.exe"
+        self._role = self.required
+        self.required.append(program)
+        self.writers.append(program)
+        return program
 
     def _related(self, value: Value, gap: Gap) -> Value:
         """A program may be a parent or a child, and a path may be where a program runs from."""
@@ -72,7 +97,7 @@ class Roles:
         if gap.names_a_child and (
             program.sort is Sort.PROCESS or (gap.has(SPAWNING) and value.sort in TOPICS)
         ):
-            self._make_parents(gap)
+            self._require_last_programs(gap, Sort.PARENT)
             return program if self._has_parent() else value
         self.close(gap)
         listed = gap.continues(Sort.PARENT) and bool(gap.words)
@@ -89,12 +114,15 @@ class Roles:
         where = within or self.in_an_exclusion(gap) or gap.continues(Sort.FOLDER)
         return where and {self._as_program(each).sort for each in self.sought} == {Sort.PROCESS}
 
-    def _make_parents(self, gap: Gap) -> None:
-        if gap.last is None or self._role is not self.sought:
-            return
-        while self.sought and (program := self._as_program(self.sought[-1])).sort is Sort.PROCESS:
-            self.required.insert(0, Value(Sort.PARENT, program.text))
-            self.sought.pop()
+    def _require_last_programs(self, gap: Gap, sort: Sort) -> list[Value]:
+        """They turn out to be the subject of a verb, and what follows it is what is sought."""
+        programs: list[Value] = []
+        if gap.last is not None and self._role is self.sought:
+            while self.sought and (program := self._as_program(self.sought[-1])).sort is Sort.PROCESS:
+                programs.insert(0, Value(sort, program.text))
+                self.sought.pop()
+        self.required[:0] = programs
+        return programs
 
     def _has_parent(self) -> bool:
         return any(value.sort is Sort.PARENT for value in self.required)

@@ -184,9 +184,23 @@ def test_an_exclusion_that_could_be_inverted_is_refused(read, text):
         ("C:\\Program Files\\Evil Corp\\a.exe", "process:C:\\Program Files\\Evil Corp\\a.exe"),
         ("C:\\Temp by CORP\\bob", "file:C:\\Temp @user:bob"),
         ("rdp from outside to 10.0.0.5", "concept:rdp +address:10.0.0.5 ?outside"),
-        ("evil.exe writing in C:\\Temp", "process:evil.exe file:C:\\Temp"),
+        ("evil.exe writing in C:\\Temp", "file:C:\\Temp +process:evil.exe"),
+        ("files written by winword.exe in C:\\Temp", "file:C:\\Temp +process:winword.exe"),
+        ("files created in C:\\Temp by powershell", "file:C:\\Temp +process:powershell"),
+        ("files dropped by a.exe or b.exe to C:\\Temp", "file:C:\\Temp +process:a.exe +process:b.exe"),
+        ("a.dll written by b.exe in C:\\Temp", "file:a.dll +process:b.exe +file:C:\\Temp"),
+        ("a.exe dropped by b.exe", "file:a.exe +process:b.exe"),
+        ("*.dll written by b.exe", "file:*.dll +process:b.exe"),
+        ("files written in C:\\Temp except by b.exe", "file:C:\\Temp -process:b.exe ?written"),
+        ("a.exe or anything writing in C:\\Temp", "process:a.exe file:C:\\Temp"),
         ("rdp host:WS-0*", "concept:rdp @host:WS-0*"),
     ],
 )
 def test_the_words_between_values_relate_them(read, text, understood):
     assert summary(read(text)) == understood
+
+
+def test_a_writer_with_no_file_or_folder_is_sought_itself_and_the_reply_says_so(read):
+    intent = read("files written by winword.exe")
+    assert summary(intent) == "process:winword.exe"
+    assert "add a folder or a name" in intent.caveats[0].message
