@@ -38,6 +38,7 @@ async def test_a_chat_with_a_guest_never_becomes_the_place_for_private_answers(p
 async def test_a_throttled_look_up_loses_neither_a_note_nor_an_answer(people, teams):
     teams.throttled[TEAM] = ONCE * MAX_POSTPONEMENTS
     assert "opened" in (await people.chat("open Phishing", "engineer")).text
+    await teams.until(lambda: len(teams.messages) == 4)  # or its card would get the refusal below
 
     for refusals, expected in ((ONCE, "Beacon"), (ALWAYS, "held my answer back")):
         teams.refusals["post"], start = [429], teams.next_id()
