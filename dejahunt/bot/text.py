@@ -20,6 +20,7 @@ from dejahunt.handlers.blocks import (
     Strong,
     Title,
     spans_of,
+    with_small_print,
 )
 from dejahunt.handlers.messages import Reply
 from dejahunt.knowledge.indicators.defang import defang, printable
@@ -49,15 +50,14 @@ def as_text(reply: Reply) -> str:
 def rows_of(reply: Reply) -> list[Row]:
     rows = [Row(_prose(doubt.message), "warning", "! ") for doubt in reply.doubts]
     rows += [Row(_prose(reply.error.message), "error")] if reply.error else []
-    after_heading = False
-    for block in reply.blocks:
-        if rows and not after_heading and isinstance(block, Title | Heading | Paragraph):
+    before, was_small = None, False
+    for block, is_small in with_small_print(reply.blocks):
+        is_joined = isinstance(before, Heading) or (is_small and was_small)
+        if rows and not is_joined and isinstance(block, Title | Heading | Paragraph):
             rows.append(GAP)
         rows += _rows(block)
-        after_heading = isinstance(block, Heading)
-    warnings = [
-        Row(_prose(item.message), "warning", "! ") for item in reply.warnings if item not in reply.doubts
-    ]
+        before, was_small = block, is_small
+    warnings = [Row(_prose(item.message), "warning", "! ") for item in reply.footnotes]
     banner = [Row(f"[{reply.banner}]", "banner")] if reply.banner else []
     return [*banner, *rows, *([GAP, *warnings] if warnings else [])]
 

@@ -1,7 +1,9 @@
 """What a reply is made of. Text here is plain, with code between backticks; a renderer makes it safe."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import zip_longest
 from typing import Literal
 
 
@@ -103,9 +105,29 @@ class Item:
     url: str = ""  # as for a Link
     kind: Literal["item"] = "item"
 
+    @property
+    def label(self) -> Span:
+        return Link(self.title, self.url) if self.url else self.title
+
+    @property
+    def remarks(self) -> str:
+        return f"{'weak match · ' * self.weak}{self.source.attribution}"
+
 
 Block = Title | Heading | Paragraph | Aside | Listing | Code | Item
 
 
 def bullets(*lines: Line) -> Listing:
     return Listing(tuple(("•", line) for line in lines))
+
+
+def with_small_print(blocks: Sequence[Block]) -> Iterator[tuple[Block, bool]]:
+    """Each block, and whether it is further reading or heads some: the answer should stand out from that."""
+    for block, following in zip_longest(blocks, blocks[1:]):
+        yield block, _is_further_reading(following if isinstance(block, Heading) else block)
+
+
+def _is_further_reading(block: Block | None) -> bool:
+    if not isinstance(block, Item):
+        return False
+    return block.source.how is How.PINNED or (block.source.how is How.RELATED and not block.body)

@@ -17,7 +17,8 @@ from dejahunt.knowledge.visibility import Viewer
 class Call:
     knowledge: KnowledgeBase
     request: Request
-    text: str  # what follows the verb, less its options
+    run: Run | None  # the drill in this channel; where there is one, there is no case
+    text: str = ""  # what follows the verb, less its options
     options: dict[str, str] = field(default_factory=dict)
     unseen: bool = False  # no person will read the reply, so its steps are not what `done 2` refers to
     prepared: Any = None  # what the verb's `prepare` fetched before the transaction
@@ -34,11 +35,6 @@ class Call:
     def case(self) -> Case | None:
         """The open case of this thread, or else of its channel."""
         return self.knowledge.cases.current(self.request.place)
-
-    @cached_property
-    def run(self) -> Run | None:
-        """The drill in this channel. Where there is one, there is no case."""
-        return self.knowledge.drills.open_in(self.request.place.channel)
 
     def open_case(self) -> Case:
         if self.case is None:

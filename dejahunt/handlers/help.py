@@ -1,17 +1,25 @@
 """`help`."""
 
-from dejahunt.handlers.blocks import Aside, Block, Heading, Paragraph, Title, bullets
+from dejahunt.handlers.blocks import Aside, Block, Heading, Paragraph, Strong, bullets
 from dejahunt.handlers.call import Call
 from dejahunt.handlers.grammar import Effect, NotACommandError, Verb
-from dejahunt.handlers.messages import Reply
+from dejahunt.handlers.messages import Button, Reply
 from dejahunt.handlers.verbs import IN_A_DRILL, JOBS, VERBS
 from dejahunt.knowledge.errors import UserError, did_you_mean
+
+EXAMPLES = (
+    "lsass was dumped on a workstation",
+    "have we seen 203.0.113.47 before?",
+    "hunt RDP in last 3 days",
+)
 
 
 def explain(call: Call) -> Reply:
     topic = call.text.lower().rstrip("?")
     if topic in ("", "me"):
-        return _overview(in_drill=call.run is not None)
+        return _overview(_jobs(call))
+    if topic == "all":
+        return _every_verb(_jobs(call))
     if " " in topic:
         raise NotACommandError  # "help me with this alert"
     if topic not in VERBS:
@@ -20,17 +28,34 @@ def explain(call: Call) -> Reply:
     return _one_verb(VERBS[topic])
 
 
-def _overview(*, in_drill: bool) -> Reply:
-    blocks: list[Block] = [Paragraph("Ask me a question in plain words, or begin with one of these verbs.")]
-    for job, verbs in JOBS.items():
-        rows = [f"`{verb.usage}` {verb.summary}" for verb in verbs if verb.name in IN_A_DRILL or not in_drill]
-        blocks += [Heading(job), bullets(*rows)] if rows else []
-    return Reply([*blocks, Aside("Mention me under an alert and I read it. `help VERB` gives an example.")])
+def _jobs(call: Call) -> dict[str, list[Verb]]:
+    """Those whose verbs work here."""
+    usable = {job: [v for v in verbs if v.name in IN_A_DRILL or not call.run] for job, verbs in JOBS.items()}
+    return {job: verbs for job, verbs in usable.items() if verbs}
+
+
+def _overview(jobs: dict[str, list[Verb]]) -> Reply:
+    rows = ((Strong(f"{job}:"), " ", " ".join(f"`{verb.name}`" for verb in jobs[job])) for job in jobs)
+    blocks: list[Block] = [
+        Paragraph("Ask in plain words, or mention me under an alert and I read it. For example:"),
+        bullets(*(f"`{example}`" for example in EXAMPLES)),
+        Paragraph("Or begin with a verb. `help VERB` explains one."),
+        bullets(*rows),
+    ]
+    return Reply(blocks, buttons=[Button("Explain them all", "help all")])
+
+
+def _every_verb(jobs: dict[str, list[Verb]]) -> Reply:
+    blocks: list[Block] = []
+    for job, verbs in jobs.items():
+        blocks += [Heading(job), bullets(*(f"`{verb.usage}` {verb.summary}" for verb in verbs))]
+    return Reply(blocks)
 
 
 def _one_verb(verb: Verb) -> Reply:
-    blocks: list[Block] = [Title(verb.name), Paragraph(f"{verb.summary}.")]
-    blocks.append(bullets(f"Usage: `{verb.usage}`", f"Example: `{verb.example}`"))
+    blocks: list[Block] = [Paragraph(f"{verb.summary}.")]
+    example = [f"Example: `{verb.example}`"] if verb.example != verb.usage else []
+    blocks.append(bullets(f"Usage: `{verb.usage}`", *example))
     if verb.options:
         blocks.append(Aside("Options such as `key:value` go at the end of the line."))
     if verb.effect in (Effect.CHANGES, Effect.CHANGES_IF_GIVEN):

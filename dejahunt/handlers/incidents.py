@@ -41,11 +41,8 @@ def record_item(call: Call, record: Record, how: How, *body: Line, weak: bool = 
 
 def outcome(record: Record) -> str:
     date = f"{record.created.day} {record.created:%b %Y}" if record.created else "undated"
-    status = (
-        "still open"
-        if record.origin == CASE
-        else " ".join(filter(None, [record.status.lower(), "(no verdict)"]))
-    )
+    undecided = f"{record.status.lower()} (no verdict)" if record.status else "no verdict"
+    status = "still open" if record.origin == CASE else undecided
     return f"{date} · {record.verdict.label if record.verdict else status}"
 
 

@@ -129,6 +129,10 @@ class Reply:
         """The warnings that come before the answer. The rest follow it."""
         return [warning for warning in self.warnings if warning.code in ("not_a_command", "low_confidence")]
 
+    @property
+    def footnotes(self) -> list[Caveat]:
+        return [warning for warning in self.warnings if warning not in self.doubts]
+
 
 @dataclass(frozen=True)
 class Post:

@@ -26,6 +26,7 @@ _ASKS_OF_THE_PAST = re.compile(
 )
 _SYNONYMS = {"remove": "drop", "delete": "drop", "assign": "owner"}
 _TERMINAL_ONLY = ("doctor", "forget", "import", "sync")
+_NO_SLIPS = ("ad", "hit", "sage", "tp")  # words in their own right
 SHORT_WORDS = 3
 
 
@@ -59,6 +60,13 @@ def _intended_verb(first: str, text: str, *, short: bool) -> str | None:
         return first if VERBS[first].effect is not Effect.READS and text.endswith(("?", "？")) else None
     if first in _SYNONYMS and short:
         return _SYNONYMS[first]
-    # "Opened the attachment" is a sentence, so a longer line must have just its letters out of order.
+    # "Opened the attachment" is a sentence, so a longer line must begin with a slip of the fingers.
     close = get_close_matches(first[:20], VERBS, n=1, cutoff=0.75)
-    return next((verb for verb in close if sorted(verb) == sorted(first) or " " not in text), None)
+    return next((verb for verb in close if _is_a_slip(first, verb) or " " not in text), None)
+
+
+def _is_a_slip(typed: str, verb: str) -> bool:
+    """Its letters out of order, one of them doubled, or one missing from its middle."""
+    doubled = (verb[: at + 1] + verb[at:] for at in range(len(verb)))
+    missing = (verb[:at] + verb[at + 1 :] for at in range(1, len(verb) - 1))
+    return sorted(typed) == sorted(verb) or (typed not in _NO_SLIPS and typed in (*doubled, *missing))

@@ -1,6 +1,7 @@
 """From a Request to the one handler that answers it."""
 
 import logging
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -8,22 +9,29 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from dejahunt.handlers.blocks import Paragraph
+from dejahunt.handlers.blocks import Block, Paragraph
 from dejahunt.handlers.call import Call
 from dejahunt.handlers.case.guard import check_guard
 from dejahunt.handlers.case.summary import case_data
 from dejahunt.handlers.dispatcher import Dispatcher
 from dejahunt.handlers.grammar import Command, NotACommandError, parse, tidy
-from dejahunt.handlers.messages import EXERCISE, Reply, Request
+from dejahunt.handlers.messages import EXERCISE, Failure, Reply, Request
 from dejahunt.handlers.questions import as_question, with_hint
 from dejahunt.handlers.verbs import IN_A_DRILL, TIMER, VERBS
 from dejahunt.knowledge.base import KnowledgeBase
+from dejahunt.knowledge.cases.model import TERMINAL, Place
+from dejahunt.knowledge.drills.model import Run
 from dejahunt.knowledge.errors import UserError
 from dejahunt.knowledge.store.receipts import Receipts
 
 log = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 200_000  # five times Slack's longest message
+TOO_LARGE = f"That is over {MAX_CHARACTERS:,} characters. Send the part that matters."
+_INTERNAL = Failure(
+    "internal",
+    "That failed, and nothing changed. If it happens again, run `dejahunt doctor` and read the log.",
+)
 Commit = Callable[[Reply], None]
 
 
@@ -41,47 +49,59 @@ class Router:
         show_working: Callable[[], None] = lambda: None,
     ) -> Reply:
         """`commit` is called inside the transaction of a change, so that both are kept or neither is."""
-        verb, in_drill = "", False
+        verb, run = "", None
+        overdue: list[Block] = []
         try:
-            in_drill = self._knowledge.drills.is_running(request.place.channel)
-            request = _admitted(request)
+            run = self._knowledge.drills.open_in(request.place.channel)
+            if run and _is_overdue(run, request):
+                run, overdue = self._catch_up(run)
+            call = Call(self._knowledge, request := _admitted(request), run)
             if request.audience.private:
                 self._knowledge.cases.restrict(request.place.channel)
+            reply = None
             if command := Command(TIMER, "") if request.scheduled else parse(request.text, VERBS):
                 verb = command.verb.name
                 with suppress(NotACommandError):
-                    if command.changes:
-                        return self._change(request, command, commit)
-                    return self._read(request, command)
-            text = tidy(request.text)
-            question = as_question(text)
-            verb = question.verb.name
-            if self._knowledge.assistant and (text or request.parent):
-                return with_hint(self._converse(request, text, show_working), text)
-            return with_hint(self._read(request, question), text)
+                    reply = (
+                        self._change(call, command, commit) if command.changes else self._read(call, command)
+                    )
+            if reply is None:
+                question = as_question(tidy(request.text))
+                verb = question.verb.name
+                reply = self._answer(call, question, show_working)
+            return replace(reply, blocks=[*overdue, *reply.blocks])
         except UserError as error:
-            failure = Reply.failure(error.code, error.message)
+            failure = Failure(error.code, error.message)
         except Exception:
             log.exception("`%s` failed", verb)
-            advice = "Try again. If it keeps failing, run `dejahunt doctor` and read the bot's log."
-            failure = Reply.failure("internal", f"That failed, and nothing changed. {advice}")
-        return replace(failure, verb=verb, warnings=[*request.caveats], banner=EXERCISE * in_drill)
+            failure = _INTERNAL
+        return Reply(overdue, [*request.caveats], error=failure, verb=verb, banner=EXERCISE if run else "")
 
-    def _converse(self, request: Request, text: str, show_working: Callable[[], None]) -> Reply:
+    def _catch_up(self, run: Run) -> tuple[Run | None, list[Block]]:
+        timer = Request("", run.instructor, Place(run.channel), scheduled=True)
+        blocks = [block for post in self.handle(timer).posts for block in post.reply.blocks]
+        return self._knowledge.drills.open_in(run.channel), blocks
+
+    def _answer(self, call: Call, question: Command, show_working: Callable[[], None]) -> Reply:
+        text = tidy(call.request.text)
+        if not (self._knowledge.assistant and (text or call.request.parent)):
+            return with_hint(self._read(call, question), text)
         from dejahunt.handlers.assistant.converse import converse
 
-        call = Call(self._knowledge, request, text)
         coaching = call.run.stage.instruction if call.run else None
-        reply = converse(call, Dispatcher(partial(self._read, request), show_working, coaching))
-        return replace(reply, verb=reply.verb or "guide", banner=EXERCISE if call.run else "")
+        dispatcher = Dispatcher(partial(self._read, call), show_working, coaching)
+        reply = converse(replace(call, text=text), dispatcher)
+        return with_hint(
+            replace(reply, verb=reply.verb or "guide", banner=EXERCISE if call.run else ""), text
+        )
 
-    def _read(self, request: Request, command: Command) -> Reply:
+    def _read(self, call: Call, command: Command) -> Reply:
         if command.verb.searches:
             self._before_search()
-        return _run(self._call(request, command), command)
+        return _run(_given(call, command), command)
 
-    def _change(self, request: Request, command: Command, commit: Commit) -> Reply:
-        verb, call = command.verb, self._call(request, command)
+    def _change(self, call: Call, command: Command, commit: Commit) -> Reply:
+        verb, request, call = command.verb, call.request, _given(call, command)
         if request.outsider and not verb.for_anyone and not call.run:
             raise UserError(
                 "not_allowed", "Only the security team can change a case. Ask one of its analysts."
@@ -89,7 +109,8 @@ class Router:
         self._knowledge.attack.catalog()  # loading it is slow, and must not happen under the write lock
         prepared = _handler(verb.prepare)(call) if verb.prepare and not call.run else None
         with self._knowledge.database.write():
-            call = replace(call, prepared=prepared)  # which also forgets what it read before the lock
+            # The drill and the case may both have changed before the lock was taken.
+            call = replace(call, prepared=prepared, run=self._knowledge.drills.open_in(request.place.channel))
             if request.id and not self._receipts.claim(f"{request.place.channel}/{request.id}"):
                 done = Paragraph("I have done this already, so nothing changed.")
                 reply = _signed(Reply([done], data=case_data(call, call.case)), call, command)
@@ -98,8 +119,15 @@ class Router:
             commit(reply := replace(reply, committed=True))
         return reply
 
-    def _call(self, request: Request, command: Command) -> Call:
-        return Call(self._knowledge, request, command.text, command.options, command.unseen)
+
+def _is_overdue(run: Run, request: Request) -> bool:
+    """A terminal has no timers, so its drill's evidence comes with the first reply after it is due."""
+    in_a_terminal = request.platform == run.setup.platform == TERMINAL and not request.scheduled
+    return in_a_terminal and bool(run.due(time.time()))
+
+
+def _given(call: Call, command: Command) -> Call:
+    return replace(call, text=command.text, options=command.options, unseen=command.unseen)
 
 
 def _run(call: Call, command: Command) -> Reply:
@@ -107,8 +135,8 @@ def _run(call: Call, command: Command) -> Reply:
     if call.run and verb.name not in IN_A_DRILL:
         if len(call.text.split()) > 2 and not command.changes:
             raise NotACommandError  # "incident response for ransomware"
-        advice = "`help` lists what is. For a real incident, use another channel."
-        raise UserError("in_drill", f"A drill is running here, and `{verb.name}` is no part of one. {advice}")
+        advice = "For a real incident, use another channel."
+        raise UserError("in_drill", f"`{verb.name}` does not work while a drill is running here. {advice}")
     if not call.request.scheduled:
         check_guard(call)
     reply: Reply = _handler((call.run and IN_A_DRILL[verb.name]) or verb.handler)(call)
@@ -128,7 +156,5 @@ def _handler(name: str) -> Callable[[Call], Any]:
 
 def _admitted(request: Request) -> Request:
     if max(len(request.text), len(request.parent)) > MAX_CHARACTERS:
-        raise UserError(
-            "too_large", f"That is over {MAX_CHARACTERS:,} characters. Send the part that matters."
-        )
+        raise UserError("too_large", TOO_LARGE)
     return request.masked()

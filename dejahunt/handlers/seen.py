@@ -90,7 +90,8 @@ def _searched(tally: Tally) -> str:
     if not tally.total:
         return "Searched the samples only: there is no past case or incident to search from here."
     since = f", back to {tally.since.day} {tally.since:%b %Y}" if tally.since else ""
-    kinds = [counted(tally.cases, "case"), counted(tally.incidents, "imported incident")]
+    counts = {"case": tally.cases, "imported incident": tally.incidents}
+    kinds = [counted(count, noun) for noun, count in counts.items() if count]
     return f"Searched {' and '.join(kinds)}{since}. Logs were not searched."
 
 

@@ -12,7 +12,7 @@ from dejahunt.knowledge.scenarios.library import Position
 from dejahunt.knowledge.scenarios.model import DEFAULT_SCENARIO, Stage
 from dejahunt.knowledge.text import slug
 
-_OFFSETS = {"next": 1, "back": -1}
+OFFSETS = {"next": 1, "back": -1}
 
 
 def stage(call: Call) -> Reply:
@@ -34,7 +34,7 @@ def stage(call: Call) -> Reply:
 
 def _target(reference: str, position: Position, *, is_new: bool) -> Stage:
     scenario = position.scenario
-    offset = _OFFSETS.get(slug(reference).removesuffix("-please"))
+    offset = OFFSETS.get(slug(reference).removesuffix("-please"))
     if offset is None:
         if found := scenario.stage(reference):
             return found

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import time
+from unittest.mock import Mock
 
 import pytest
 
@@ -261,3 +262,21 @@ def test_a_mistake_names_its_fix(team, line, fix):
 
 def test_drilling_down_is_a_question(team):
     assert team.ask("drill down into lsass dumps").verb == "guide"
+
+
+@pytest.mark.parametrize(("text", "lookups"), [("status", 1), ("what is this alert", 1), ("note seen", 2)])
+def test_the_drill_is_looked_up_once_and_again_under_the_lock_of_a_change(
+    started, monkeypatch, text, lookups
+):
+    drills = started.knowledge.drills
+    monkeypatch.setattr(drills, "open_in", spy := Mock(wraps=drills.open_in))
+    assert started.play(text).text.startswith("[EXERCISE]")
+    assert spy.call_count == lookups
+
+
+def test_a_refusal_brings_the_evidence_that_is_due_too(team, wait):
+    team.lead("drill start practice")
+    wait(301)
+    reply = team.play("open a real case")
+    assert (reply.refusal, reply.text.count("late log line")) == ("in_drill", 1)
+    assert reply.text.startswith("[EXERCISE]")

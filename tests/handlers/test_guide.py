@@ -184,3 +184,18 @@ def test_a_man_is_not_always_a_page_nor_a_mistyped_id_its_parent(team):
         assert (reply.ids("man_page"), "not_found" in reply.codes) == ([], False)
     assert team.ask("see the man page for man").ids("man_page") == ["man"]
     assert "no technique T1003.01" in team.ask("guide T1003.01").text
+
+
+def test_a_stages_guide_is_short_and_the_steps_that_it_leaves_out_can_still_be_done(team):
+    reply = team.work(
+        "open Ransomware on FIN-WS-0142 scenario:ransomware", "stage credential-access", "guide"
+    )
+    lines = reply.text.partition("\n\nSimilar past incidents")[0].partition("\n\n!")[0].splitlines()
+    assert len(lines) <= 27
+    assert [step["text"] in reply.text for step in reply.data["steps"]] == [True, True, True, False]
+    assert reply.data["steps"][3]["text"] in team.ask("done 4").text
+
+
+def test_a_teams_own_prompt_stays_in_its_guide(team):
+    team.add_scenario(id=team.channel, stages=[{"id": "only", "prompt": "Call Kim first.", "context": PINS}])
+    assert "Call Kim first." in team.work(f"open scenario:{team.channel}", "guide").text

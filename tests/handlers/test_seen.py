@@ -69,7 +69,7 @@ def test_a_miss_is_said_plainly_with_what_was_searched(team):
         reply = team.ask(f"seen {value}")
         assert reply.matches == []
         assert reply.text.startswith("No match for")
-        assert "Searched 0 cases and 16 imported incidents, back to 2 Feb 2026" in reply.text
+        assert "Searched 16 imported incidents, back to 2 Feb 2026" in reply.text
     assert team.ask("seen a recipe for banana bread").codes == ["low_confidence"]
     assert team.ask("seen").refusal == "usage"
 

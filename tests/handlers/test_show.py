@@ -71,12 +71,6 @@ def test_a_verb_that_only_begins_a_question_is_not_a_command(team, question):
     assert team.ask(question).verb == "guide"
 
 
-def test_help_lists_every_verb_and_explains_one(team):
-    assert "`stage [ID|N|next|back]`" in team.ask("help").text
-    assert "Example: `stage credential-access`" in team.ask("help Stage").text
-    assert "Did you mean `stage`?" in team.ask("help stge").text
-
-
 def test_map_gives_three_techniques_of_different_parents_with_evidence(team):
     reply = team.ask("map vssadmin.exe delete shadows /all /quiet")
     assert reply.ids("technique")[0] == "T1490"

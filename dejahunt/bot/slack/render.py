@@ -3,12 +3,23 @@
 import json
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from dejahunt.bot.slack.incoming import SHARE
 from dejahunt.bot.slack.mrkdwn import bold, code, label, pieces, prose
 from dejahunt.bot.text import as_text
-from dejahunt.handlers.blocks import Aside, Block, Code, Heading, How, Item, Link, Listing, Paragraph, Title
+from dejahunt.handlers.blocks import (
+    Aside,
+    Block,
+    Code,
+    Heading,
+    Item,
+    Listing,
+    Paragraph,
+    Title,
+    with_small_print,
+)
 from dejahunt.handlers.messages import Form, Reply, Request
 
 Page = dict[str, Any]
@@ -29,7 +40,7 @@ def render(reply: Reply, private_request: Request | None = None) -> list[Page]:
     """`private_request` is given for a private reply, whose buttons Slack sends back with no thread."""
     opening = [f":warning: {bold(doubt.message)}" for doubt in reply.doubts]
     opening += [f":no_entry: {prose(reply.error.message)}"] if reply.error else []
-    warnings = [f":warning: {prose(item.message)}" for item in reply.warnings if item not in reply.doubts]
+    warnings = [f":warning: {prose(item.message)}" for item in reply.footnotes]
     blocks = [*_sections("\n".join(opening)), *_body(reply.blocks)]
     ending = [*_contexts("\n".join(warnings)), *_actions(reply, private_request)]
     fallback = label(
@@ -43,15 +54,17 @@ def render(reply: Reply, private_request: Request | None = None) -> list[Page]:
 
 
 def _body(blocks: list[Block]) -> Iterator[Native]:
-    for compact, run in groupby(blocks, key=_is_bare_reference):
-        if compact:  # in small print, so that the answer stands out from the further reading
-            yield from _contexts("\n".join(_item(item) for item in run if isinstance(item, Item)))
-        else:
-            yield from _in_full(run)
+    for is_small, marked in groupby(with_small_print(blocks), key=itemgetter(1)):
+        run = [block for block, _ in marked]
+        yield from _contexts("\n".join(_small_print(run))) if is_small else _in_full(run)
 
 
-def _is_bare_reference(block: Block) -> bool:
-    return isinstance(block, Item) and not block.body and block.source.how is How.RELATED
+def _small_print(blocks: Iterable[Block]) -> Iterator[str]:
+    for block in blocks:
+        if isinstance(block, Heading):
+            yield bold(block.text)
+        elif isinstance(block, Item):
+            yield from (_caption(block), *map(prose, block.body))
 
 
 def _in_full(blocks: Iterable[Block]) -> Iterator[Native]:
@@ -86,10 +99,12 @@ def _standalone(block: Title | Aside | Code) -> Iterator[Native]:
 
 
 def _item(item: Item) -> str:
-    title = prose((Link(item.title, item.url),)) if item.url else prose(item.title)
-    remarks = " · ".join(filter(None, ["weak match" * item.weak, prose(item.source.attribution)]))
     quoted = [f">{prose(line)}".replace("\n", "\n>") for line in item.body]
-    return "\n".join([f"{title}  ·  _{remarks}_", *quoted])
+    return "\n".join([_caption(item), *quoted])
+
+
+def _caption(item: Item) -> str:
+    return f"{prose((item.label,))}  ·  _{prose(item.remarks)}_"
 
 
 def _sections(markup: str) -> list[Native]:

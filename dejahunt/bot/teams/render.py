@@ -11,13 +11,12 @@ from dejahunt.handlers.blocks import (
     Block,
     Code,
     Heading,
-    How,
     Item,
     Line,
-    Link,
     Listing,
     Paragraph,
     Title,
+    with_small_print,
 )
 from dejahunt.handlers.messages import Reply, Request
 
@@ -28,7 +27,9 @@ SUMMARY_CHARACTERS = 150
 
 def render(reply: Reply, private_request: Request | None = None) -> list[Json]:
     """When there is too much, the body is cut and the warnings and buttons are kept."""
-    body = [*_opening(reply), *(element for block in reply.blocks for element in _block(block))]
+    body = [*_opening(reply)]
+    for block, is_small in with_small_print(reply.blocks):
+        body += _small_print(block) if is_small else _block(block)
     ending = [*_warnings(reply), *actions(reply, private_request)]
     pages = fill([*body, *ending], PAGE_BYTES)
     if len(pages) > MAX_PAGES:
@@ -67,9 +68,8 @@ def _opening(reply: Reply) -> Iterator[Json]:
 
 
 def _warnings(reply: Reply) -> Iterator[Json]:
-    for warning in reply.warnings:
-        if warning not in reply.doubts:
-            yield from paragraph(f"⚠ {warning.message}", size="Small")
+    for warning in reply.footnotes:
+        yield from paragraph(f"⚠ {warning.message}", size="Small")
 
 
 def _block(block: Block) -> Iterator[Json]:
@@ -103,14 +103,19 @@ def _row(marker: str, line: Line) -> Iterator[Json]:
 
 
 def _item(item: Item) -> Iterator[Json]:
-    """Further reading is in small print, so that the answer stands out."""
-    aside = not item.body and item.source.how is How.RELATED
-    title = (Link(item.title, item.url),) if item.url else item.title
-    yield from paragraph(title, "Small", **{"size": "Small"} if aside else {})
-    remarks = " · ".join(filter(None, ["weak match" * item.weak, item.source.attribution]))
+    yield from paragraph((item.label,), "Small")
     for line in item.body:
         yield from paragraph(line)
-    yield from _small(remarks, "None")
+    yield from _small(item.remarks, "None")
+
+
+def _small_print(block: Block) -> Iterator[Json]:
+    if isinstance(block, Heading):
+        yield from paragraph(block.text, "Default", size="Small", weight="Bolder")
+    elif isinstance(block, Item):
+        yield from paragraph((block.label, f" · {block.remarks}"), "Small", size="Small")
+        for line in block.body:
+            yield from _small(line, "None")
 
 
 def _small(line: Line, spacing: str = "Small") -> Iterator[Json]:

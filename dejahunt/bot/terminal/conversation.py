@@ -1,14 +1,12 @@
 """Requests from a terminal: who is asking, and what they are shown."""
 
 import getpass
-import time
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from dejahunt.bot.outbox import queue_edits
 from dejahunt.bot.settings import Settings
-from dejahunt.bot.terminal.screen import showing_progress
-from dejahunt.handlers.blocks import Block
+from dejahunt.bot.terminal.progress import showing_progress
 from dejahunt.handlers.messages import Reply, Request
 from dejahunt.handlers.router import Router
 from dejahunt.knowledge.base import KnowledgeBase
@@ -31,23 +29,13 @@ class Terminal:
 
     def ask(self, request: Request, *, with_edits: bool = False) -> Reply:
         """Posts to the request's own channel become part of the reply."""
-        overdue = self._overdue(request)
         reply = self._router.handle(request, partial(queue_edits, self.knowledge.database, request))
-        reply = replace(reply, blocks=[*overdue, *reply.blocks])
         for post in reply.posts:
             if post.place.channel == request.place.channel and (with_edits or not post.is_edit):
                 shown = post.for_team if post.for_team and not request.viewer.external else post.reply
                 buttons = reply.buttons if post.key else [*dict.fromkeys([*reply.buttons, *shown.buttons])]
                 reply = replace(reply, blocks=[*reply.blocks, *shown.blocks], buttons=buttons)
         return reply
-
-    def _overdue(self, request: Request) -> list[Block]:
-        """A terminal has no timers, so a drill's evidence comes with the first reply after it is due."""
-        run = self.knowledge.drills.open_in(request.place.channel)
-        if run is None or run.setup.platform != TERMINAL or not run.due(time.time()):
-            return []
-        timer = Request("", run.instructor, Place(run.channel), scheduled=True)
-        return [block for post in self._router.handle(timer).posts for block in post.reply.blocks]
 
     def prepare(self) -> None:
         with showing_progress() as progress:

@@ -22,12 +22,13 @@ def entry_guard(case: Case, entry: Entry) -> str:
 
 
 def check_guard(call: Call) -> None:
-    guard, case = call.request.guard, call.case
+    guard = call.request.guard
     if guard and is_drill_guard(guard):
         check_drill_guard(guard, call.run)
         return
     if not guard or _ENTRY in guard:  # its handler checks that kind: the case may be closed
         return
+    case = call.case
     stage = call.position(case).stage if case else None
     if not case or guard not in (case_guard(case), stage and stage_guard(case, stage)):
         message = "The case has moved on since that button was posted, so nothing changed."

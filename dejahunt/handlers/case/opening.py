@@ -1,23 +1,22 @@
-"""`open` and `tlp`."""
+"""`open`."""
 
 import re
 
-from dejahunt.handlers.blocks import Aside, Strong
+from dejahunt.handlers.blocks import Strong
 from dejahunt.handlers.call import Call
-from dejahunt.handlers.case.change import announce, record, red_marking, start, unchanged
+from dejahunt.handlers.case.change import announce, record, red_marking, start
 from dejahunt.handlers.case.guard import case_guard
+from dejahunt.handlers.case.tlp import level_named
 from dejahunt.handlers.grammar import NotACommandError
 from dejahunt.handlers.messages import Button, Reply
 from dejahunt.handlers.sentinel.fetching import Fetched
 from dejahunt.handlers.sentinel.opening import handover, taken_from
-from dejahunt.knowledge.cases.model import Action, Case, Tlp
+from dejahunt.knowledge.cases.model import Action, Case
 from dejahunt.knowledge.errors import Caveat, UserError, did_you_mean
-from dejahunt.knowledge.text import clip, slug, squeeze
-from dejahunt.knowledge.visibility import Reach
+from dejahunt.knowledge.text import clip, squeeze
 
 TITLE_CHARACTERS = 200
 _ASKS = re.compile(r"\b(what|how) (should|do|can) (i|we)\b", re.IGNORECASE)
-_LEVELS = {slug(level): level for level in Tlp} | {"white": Tlp.CLEAR}
 
 
 def open_case(call: Call) -> Reply:
@@ -28,7 +27,7 @@ def open_case(call: Call) -> Reply:
         raise UserError("case_open", f"{case.id} ({case.name}) is open here. {advice}")
     case = case or start(call, call.request.place)
     chosen = call.options.get("tlp")
-    tlp = {"tlp": _level(chosen)} if chosen else red_marking(case, f"{title}\n{call.request.parent}")
+    tlp = {"tlp": level_named(chosen)} if chosen else red_marking(case, f"{title}\n{call.request.parent}")
     taken = taken_from(fetched.live, call.knowledge.attack.catalog()) if fetched else {}
     case = record(call, case, Action.OPEN, title=title, **_chosen_scenario(call, case), **tlp, **taken)
 
@@ -77,21 +76,3 @@ def _chosen_scenario(call: Call, case: Case) -> dict[str, str]:
     call.knowledge.drills.refuse_preview(scenario.id, call.request.author, from_anyone=call.request.direct)
     reached = next((stage for stage in scenario.stages if stage.id == case.stage_id), scenario.stages[0])
     return {"scenario": scenario.id, "stage": reached.id}
-
-
-def tlp(call: Call) -> Reply:
-    level = _level(call.text) if call.text else None
-    case = call.open_case()
-    if level in (None, case.tlp):
-        return unchanged(call, case, f"{case.id} is {case.tlp.label}.")
-    case = record(call, case, Action.TLP, tlp=level)
-    stays = Aside("It is seen in this channel only, until it is closed with `share:yes`.")
-    more = [stays] if case.reach is Reach.CHANNEL and level is not Tlp.RED else []
-    return announce(call, case, (f"marked {case.id} ", Strong(case.tlp.label), "."), more)
-
-
-def _level(typed: str) -> Tlp:
-    level = _LEVELS.get(slug(typed).removeprefix("tlp-"))
-    if level is None:
-        raise UserError("usage", f"The TLP levels are {', '.join(Tlp)}. Nothing changed.")
-    return level

@@ -7,8 +7,8 @@ from dejahunt.handlers.blocks import Block, Person
 from dejahunt.handlers.call import Call
 from dejahunt.handlers.case.card import card
 from dejahunt.handlers.case.change import announce, record, unchanged
-from dejahunt.handlers.case.status import timeline
 from dejahunt.handlers.case.summary import case_data
+from dejahunt.handlers.case.timeline import timeline
 from dejahunt.handlers.messages import Reply
 from dejahunt.knowledge.cases.model import Action, Case
 from dejahunt.knowledge.errors import UserError

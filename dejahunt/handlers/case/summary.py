@@ -43,3 +43,8 @@ def case_data(call: Call, case: Case | None) -> dict[str, Any]:
         "techniques": case.techniques,
         "notes": case.notes,
     }
+
+
+def case_cites(call: Call, cases: list[Case]) -> dict[str, str]:
+    others = (case for case in cases if case.place.channel != call.viewer.channel and not case.is_released)
+    return {case.place.channel: case.platform for case in others}

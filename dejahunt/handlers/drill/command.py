@@ -6,8 +6,9 @@ from dejahunt.handlers.call import Call
 from dejahunt.handlers.drill.arguments import runs_meant
 from dejahunt.handlers.drill.control import move, pause, resume
 from dejahunt.handlers.drill.ending import end
+from dejahunt.handlers.drill.overview import class_status
 from dejahunt.handlers.drill.starting import list_drills, start
-from dejahunt.handlers.drill.status import class_status, team_status
+from dejahunt.handlers.drill.status import team_status
 from dejahunt.handlers.grammar import NotACommandError
 from dejahunt.handlers.messages import EXERCISE, Reply
 from dejahunt.knowledge.errors import UserError, did_you_mean

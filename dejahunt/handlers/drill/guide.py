@@ -4,7 +4,7 @@ from dejahunt.handlers.blocks import Aside, Block, Paragraph
 from dejahunt.handlers.call import Call
 from dejahunt.handlers.drill.arguments import run_here
 from dejahunt.handlers.drill.briefing import headline, question_buttons
-from dejahunt.handlers.guide import guidance_blocks, reading_buttons
+from dejahunt.handlers.guidance import guidance_blocks, reading_buttons
 from dejahunt.handlers.items import PUBLIC_ONLY
 from dejahunt.handlers.messages import Reply
 from dejahunt.handlers.subject import subject_of

@@ -7,7 +7,7 @@ from dejahunt.handlers.call import Call
 from dejahunt.handlers.drill.arguments import MAX_TEAMS, channels_in, words_in
 from dejahunt.handlers.drill.briefing import run_data, stage_post, timers, to_team
 from dejahunt.handlers.messages import EXERCISE, Button, Post, Reply
-from dejahunt.knowledge.cases.model import Place
+from dejahunt.knowledge.cases.model import TERMINAL, Place
 from dejahunt.knowledge.drills.model import PENALTY, Run, Setup
 from dejahunt.knowledge.errors import UserError, did_you_mean
 from dejahunt.knowledge.scenarios.model import Scenario
@@ -92,7 +92,10 @@ def _check(call: Call, channels: list[str]) -> None:
             raise UserError("drill_running", f"{name} has a drill running, so nothing was started. {advice}")
         if call.knowledge.cases.any_open_in(channel):
             why = "has a live case" if is_here else "is in use for real work"
-            raise UserError("case_open", f"{name} {why}, so nothing was started. Choose another channel.")
+            how = ", as in `--channel practice`" if call.request.platform == TERMINAL else ""
+            raise UserError(
+                "case_open", f"{name} {why}, so nothing was started. Choose another channel{how}."
+            )
 
 
 def _receipt(runs: list[Run]) -> list[Block]:

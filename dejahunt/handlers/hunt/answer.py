@@ -83,7 +83,7 @@ class Answer:
         groups = self._main.groups if self._main else ()
         yield from [Heading("It finds any of")] if groups else ()
         for group in groups:
-            yield bullets(*(clue.name for clue in group.clues))
+            yield bullets(" · ".join(clue.name for clue in group.clues))
             if group.passage:
                 yield passage_item(group.passage, How.RELATED)
             else:

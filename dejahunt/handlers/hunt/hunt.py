@@ -5,23 +5,20 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from dejahunt.handlers.call import Call
-from dejahunt.handlers.case.guard import case_guard
 from dejahunt.handlers.hunt.answer import Answer
+from dejahunt.handlers.hunt.buttons import as_options, hunt_buttons
 from dejahunt.handlers.hunt.options import platforms_of
 from dejahunt.handlers.messages import Button, Failure, Reply
 from dejahunt.handlers.subject import points_up
 from dejahunt.knowledge.errors import Caveat, UserError, did_you_mean
 from dejahunt.knowledge.hunting.assembly import Assembly, Hunt
 from dejahunt.knowledge.hunting.brief import Brief, about_alert, about_case, typed_brief
-from dejahunt.knowledge.hunting.intent.model import Intent, Sort, Value
 from dejahunt.knowledge.hunting.intent.times import read_span
 from dejahunt.knowledge.hunting.intent.vocabulary import stems
 from dejahunt.knowledge.hunting.plan import DEFAULT_WINDOW, Between, Window
-from dejahunt.knowledge.hunting.platforms import Platform
 from dejahunt.knowledge.text import clip
 
 MAX_CHARACTERS = 40_000  # Slack's longest message
-MORE_CONCEPTS = 3  # buttons
 _EXAMPLES = '`hunt RDP in the last 3 days`, `hunt 203.0.113.47`, `hunt T1003.001` or `hunt "exact text"`'
 
 
@@ -38,7 +35,7 @@ def hunt(call: Call) -> Reply:
         return _nothing(call, brief, warnings)
     reply = Answer(brief, found, window, platforms).reply(external=call.viewer.external)
     return replace(
-        reply, warnings=[*warnings, *reply.warnings], buttons=[*_buttons(call, brief, found, platforms)]
+        reply, warnings=[*warnings, *reply.warnings], buttons=[*hunt_buttons(call, brief, found, platforms)]
     )
 
 
@@ -112,52 +109,6 @@ def _nothing(call: Call, brief: Brief, warnings: list[Caveat]) -> Reply:
         known = [word for concept in brief.topics.catalogue.concepts.values() for word in concept.words]
         message = f"I found nothing to hunt for.{did_you_mean(words, known, 0.8)} Try {_EXAMPLES}."
     if 0 < len(brief.intent.unused) <= 3 and '"' not in words:
-        buttons.append(Button("Find that text", f'hunt "{words}"{_options(call.options)}'))
+        buttons.append(Button("Find that text", f'hunt "{words}"{as_options(call.options)}'))
     code = "not_found" if call.text or brief.origin else "usage"
     return Reply([], warnings, buttons, data={"queries": []}, error=Failure(code, message))
-
-
-def _buttons(call: Call, brief: Brief, found: Hunt, platforms: tuple[Platform, ...]) -> Iterator[Button]:
-    guard = case_guard(call.case) if call.case and brief.origin == "this case" else None
-    if len(found.leads) > 1:
-        concepts = [group.concept for lead in found.leads[1:] for group in lead.groups if group.concept]
-        for concept in concepts[:MORE_CONCEPTS]:
-            text = f"hunt {concept.words[0]}{_narrowed_as(brief.intent)}"
-            yield Button(concept.title, text + _options(call.options))
-    for platform in Platform:
-        if platform not in platforms or platforms[1:]:
-            text = f"hunt {call.text}".rstrip() + _options({**call.options, "on": platform})
-            yield Button(platform.display_name, text, guard)
-
-
-def _narrowed_as(intent: Intent) -> str:
-    """The request's scope, exclusions and times, in words that read back as the same."""
-    said = [_typed(value) for value in intent.scope] + [
-        f"except {_typed(value)}" for value in intent.excluded
-    ]
-    if isinstance(window := intent.window, Between):
-        said.append(f"from {window.start:%Y-%m-%dT%H:%M} to {window.end:%Y-%m-%dT%H:%M}")
-    elif window:
-        said.append(f"last {window.span.total_seconds() / 60:.0f}m")
-    return "".join(f"; {part}" for part in said)
-
-
-def _typed(value: Value) -> str:
-    labelled = value.sort in (
-        Sort.HOST,
-        Sort.USER,
-        Sort.PORT,
-        Sort.PROCESS,
-        Sort.PARENT,
-        Sort.FOLDER,
-        Sort.FILE,
-        Sort.DOMAIN,
-        Sort.TEXT,
-    )
-    return f"{value.sort}:`{value.text}`" if labelled else value.text
-
-
-def _options(options: dict[str, str]) -> str:
-    return "".join(
-        f' {key}:"{value}"' if " " in value else f" {key}:{value}" for key, value in options.items()
-    )

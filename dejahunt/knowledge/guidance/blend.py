@@ -64,8 +64,7 @@ class Blend:
 
     @cached_property
     def _lookup(self) -> Lookup:
-        known = self.knowledge
-        return Lookup(known.attack.catalog(), known.library.shelf(self.viewer), known.man_pages)
+        return Lookup.of(self.knowledge, self.viewer)
 
     @cached_property
     def _pins(self) -> Pins:

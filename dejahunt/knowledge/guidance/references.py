@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 
 from dejahunt.knowledge.attack.catalog import Catalog, Technique
 from dejahunt.knowledge.attack.ids import technique_ids
+from dejahunt.knowledge.base import KnowledgeBase
 from dejahunt.knowledge.documents.library import Shelf
 from dejahunt.knowledge.documents.model import Passage
 from dejahunt.knowledge.errors import Caveat, UserError
 from dejahunt.knowledge.manpages import ManPage, ManPages, ManReference
 from dejahunt.knowledge.scenarios.model import Pins
+from dejahunt.knowledge.visibility import Viewer
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +53,10 @@ class Lookup:
     catalog: Catalog
     shelf: Shelf
     man_pages: ManPages
+
+    @classmethod
+    def of(cls, knowledge: KnowledgeBase, viewer: Viewer) -> "Lookup":
+        return cls(knowledge.attack.catalog(), knowledge.library.shelf(viewer), knowledge.man_pages)
 
     def pinned(self, pins: Pins, *, discreet: bool, logged: bool = True) -> References:
         """A pin that fails is skipped with a caveat, which names no document when `discreet`."""

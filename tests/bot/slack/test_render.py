@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -94,3 +96,14 @@ def test_text_cannot_drive_the_terminal():
 )
 def test_slacks_markup_is_removed(delivered, typed):
     assert plain_text(delivered) == typed
+
+
+def test_further_reading_and_its_headings_are_one_block_of_small_print():
+    pin = blocks.Item("Pin", replace(source, how=blocks.How.PINNED), ("Its content",))
+    content = [blocks.Paragraph("Answer"), blocks.Heading("Pinned"), pin]
+    content += [blocks.Heading("Related"), blocks.Item("Other", source)]
+    content += [blocks.Heading("Past"), blocks.Item("A case", source, ("true positive",))]
+    answer, small, past = render(Reply(content))[0]["blocks"]
+    assert [block["type"] for block in (answer, small, past)] == ["section", "context", "section"]
+    lines = [line.partition("  ·")[0] for line in small["elements"][0]["text"].splitlines()]
+    assert lines == ["*Pinned*", "Pin", "Its content", "*Related*", "Other"]
