@@ -1,12 +1,8 @@
 """The `dejahunt` command."""
 
-import logging
 import os
 import sys
 from typing import NoReturn
-
-from dejahunt.bot.logs import start_logging
-from dejahunt.bot.terminal.arguments import parse_arguments
 
 INTERRUPTED = 130
 OWNER_ONLY = 0o077
@@ -14,17 +10,11 @@ SWITCH_SECONDS = 0.0005  # with the usual 5 ms, acknowledgements and the model w
 
 
 def main() -> int:
-    arguments = parse_arguments(sys.argv[1:])
     os.umask(OWNER_ONLY)  # the one way to reach the files of Chroma, SQLite and child processes too
     sys.setswitchinterval(SWITCH_SECONDS)
-    _set_up_output()
+    _set_up_streams()
     try:
-        from dejahunt.bot.terminal.commands import execute  # after parsing, so that `--help` is instant
-
-        status = execute(arguments)
-        if arguments.command == "serve":
-            _leave_at_once(status)
-        return status
+        return _run()
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes at exit
@@ -32,8 +22,27 @@ def main() -> int:
         return 1
 
 
+def _run() -> int:
+    """The imports are here so that Ctrl-C is caught during them too."""
+    from dejahunt.bot.terminal.arguments import parse_arguments
+    from dejahunt.bot.terminal.failures import start_terminal_log
+
+    start_terminal_log()
+    try:
+        arguments = parse_arguments(sys.argv[1:])
+        from dejahunt.bot.terminal.commands import execute  # after parsing, so that `--help` is instant
+
+        status = execute(arguments)
+    finally:
+        sys.stdout.flush()  # now, while a closed pipe can still be caught
+    if arguments.command == "serve":
+        _leave_at_once(status)
+    return status
+
+
 def _leave_at_once(status: int) -> NoReturn:
     """Python's own exit aborts the process if it meets a background thread that is inside the model."""
+    import logging
     import multiprocessing
 
     for child in multiprocessing.active_children():
@@ -43,9 +52,9 @@ def _leave_at_once(status: int) -> NoReturn:
     os._exit(status)
 
 
-def _set_up_output() -> None:
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
+def _set_up_streams() -> None:
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed, as a service manager may leave it
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), "r+"))
+        if reconfigure := getattr(getattr(sys, name), "reconfigure", None):
             reconfigure(errors="replace")
-    # A person at a terminal reads warnings in the reply, and needs no second copy from the log.
-    start_logging(logging.ERROR if sys.stderr.isatty() else logging.WARNING)

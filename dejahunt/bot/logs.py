@@ -26,6 +26,10 @@ def start_logging(level: int, *, as_json: bool | None = False) -> None:
     handler = logging.StreamHandler()
     in_json = not sys.stderr.isatty() if as_json is None else as_json
     handler.setFormatter(JsonLines() if in_json else TextLines())
+    log_to(handler, level)
+
+
+def log_to(handler: logging.Handler, level: int) -> None:
     logging.basicConfig(level=max(level, logging.WARNING), handlers=[handler], force=True)
     logging.getLogger(OURS).setLevel(level)
     # Python would print each of these in full, past the formatter.
@@ -38,31 +42,35 @@ def start_logging(level: int, *, as_json: bool | None = False) -> None:
 
 def _uncaught(kind: type[BaseException], error: BaseException | None, _: TracebackType | None) -> None:
     if kind is not SystemExit:
-        log.error("An error that nothing expected. Please report it.", exc_info=error)
+        log.error("An unexpected error, which is worth reporting", exc_info=error)
 
 
 class JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return json.dumps(_entry(record), default=str)
+        return json.dumps(entry_of(record), default=str)
 
 
 class TextLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        entry = _entry(record)
+        entry = entry_of(record)
         head = "{} {:<7} {}: {}".format(*map(entry.pop, ("time", "level", "logger", "message")))
         trace = entry.pop("traceback", None)
         line = " ".join([head, *(f"{name}={value}" for name, value in entry.items())])
         return f"{line}\n{trace}" if trace else line
 
 
-def _entry(record: logging.LogRecord) -> dict[str, Any]:
+def is_ours(record: logging.LogRecord) -> bool:
+    return record.name.partition(".")[0] == OURS
+
+
+def entry_of(record: logging.LogRecord) -> dict[str, Any]:
     """A call adds fields with `extra={"fields": {...}}`."""
     entry: dict[str, Any] = {
         "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
         "level": record.levelname.lower(),
         "logger": record.name,
     }
-    if record.name.partition(".")[0] == OURS:
+    if is_ours(record):
         entry |= {"message": record.getMessage(), **getattr(record, "fields", {})}
     else:
         entry |= {"message": "A library's message, withheld", "source": f"{record.pathname}:{record.lineno}"}

@@ -62,7 +62,8 @@ def _parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="dejahunt",
         usage="dejahunt [--channel ID] [--user ID] [--json] VERB [TEXT]",
-        description="Guidance with sources for an incident's current stage.\n\n" + _verbs_help(),
+        description=f"A security team's memory. To see it work, run `dejahunt demo`.\n\n{_verbs_help()}",
+        epilog="`dejahunt VERB --help` says what one takes.",
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
@@ -116,7 +117,7 @@ def _add_incident_flags(parser: ArgumentParser) -> None:
 
 
 def _verbs_help() -> str:
-    return "\n\n".join(
-        "\n".join([f"{job.lower()}:", *(f"  {verb.usage}\n      {verb.summary}" for verb in verbs)])
+    return "\n".join(
+        "\n".join([f"{job.lower()}:", *(f"  {verb.name:<12}  {verb.summary}" for verb in verbs)])
         for job, verbs in JOBS.items()
     )

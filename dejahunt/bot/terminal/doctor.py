@@ -4,11 +4,10 @@ import asyncio
 import os
 import shutil
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from typing import Literal
 
 from dejahunt.bot.settings import Settings
 from dejahunt.bot.slack.workspace import SCOPES, check_socket, sign_in
+from dejahunt.bot.terminal.finding import Finding, Level
 from dejahunt.bot.terminal.sentinel_check import check_sentinel
 from dejahunt.bot.wiring import open_knowledge
 from dejahunt.handlers.blocks import Listing
@@ -22,22 +21,13 @@ from dejahunt.knowledge.search.chroma_api import ChromaApi
 from dejahunt.knowledge.text import counted
 from dejahunt.knowledge.visibility import TEAM
 
-Level = Literal["ok", "warning", "problem"]
-
-
-@dataclass(frozen=True)
-class Finding:
-    subject: str
-    level: Level
-    message: str
-
 
 def doctor(settings: Settings, progress: Progress) -> Reply:
     findings = [*_knowledge(settings, progress), *_host(settings), *asyncio.run(_platforms(settings))]
     rows = tuple((f"{found.level:<7}", f"{found.subject}: {found.message}") for found in findings)
     problems = sum(found.level == "problem" for found in findings)
     error = Failure("unhealthy", f"{counted(problems, 'problem')} to fix.") if problems else None
-    return Reply([Listing(rows)], data={"findings": [asdict(found) for found in findings]}, error=error)
+    return Reply([Listing(rows)], data={"findings": [found._asdict() for found in findings]}, error=error)
 
 
 def _knowledge(settings: Settings, progress: Progress) -> Iterator[Finding]:
@@ -70,7 +60,8 @@ def _sources(knowledge: KnowledgeBase, settings: Settings) -> Iterator[Finding]:
         )
     else:
         yield _finding("ATT&CK", attack.describe(), attack.caveats())
-    yield _finding("Sigma", sigma.describe(), sigma.caveats())
+    turned_off = "none are downloaded (DEJAHUNT_SIGMA). Imported ones count under Hunting."
+    yield _finding("Sigma", sigma.describe() if settings.sigma else turned_off, sigma.caveats())
     yield _finding("Model", search.describe(), search.caveats(), "problem" if settings.model else "warning")
 
     shelf = knowledge.library.shelf(TEAM)
@@ -79,7 +70,7 @@ def _sources(knowledge: KnowledgeBase, settings: Settings) -> Iterator[Finding]:
     yield Finding("Playbooks", "ok" if shelf.searchable else "problem", tally + advice)
 
     yield _hunting(knowledge)
-    yield from (Finding(*found) for found in check_sentinel(knowledge))
+    yield from check_sentinel(knowledge)
     yield from [_assistant(knowledge.assistant)] if knowledge.assistant else ()
 
     past = knowledge.memory.records.shared_tally()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from dejahunt.handlers.blocks import Block, Heading, Paragraph, bullets
+from dejahunt.handlers.blocks import Block, Paragraph, bullets
 from dejahunt.handlers.messages import Failure, Reply
 from dejahunt.knowledge.base import KnowledgeBase
 from dejahunt.knowledge.cases.model import TERMINAL
@@ -18,10 +18,11 @@ from dejahunt.knowledge.memory.importer import IncidentImport
 from dejahunt.knowledge.progress import Progress
 from dejahunt.knowledge.report import ImportReport
 from dejahunt.knowledge.scenarios.draft import Draft
-from dejahunt.knowledge.text import counted
+from dejahunt.knowledge.text import counted, listed
 from dejahunt.knowledge.visibility import TEAM
 
-LISTED = 50
+NAMED = 10
+LISTED = 50  # of what the reader may have to act on
 
 
 def run(knowledge: KnowledgeBase, arguments: Namespace, progress: Progress) -> Reply:
@@ -54,7 +55,7 @@ def _playbooks(knowledge: KnowledgeBase, path: Path, progress: Progress) -> Repl
 
 
 def _scenarios(knowledge: KnowledgeBase, path: Path) -> Reply:
-    lookup = Lookup(knowledge.attack.catalog(), knowledge.library.shelf(TEAM), knowledge.man_pages)
+    lookup = Lookup.of(knowledge, TEAM)
     report, drafts = knowledge.scenarios.import_from(path, lookup.shelf)
     warnings = []
     for draft in drafts:
@@ -95,7 +96,10 @@ def _summary(noun: str, report: ImportReport) -> Iterator[Block]:
     counts = {**changes, "unchanged": report.unchanged, "skipped": list(report.refused)}
     tally = ", ".join(f"{len(names):,} {word}" for word, names in counts.items() if names)
     yield Paragraph(f"Imported {counted(len(report.kept), noun)}: {tally}.")
-    for word, names in changes.items():
-        if 0 < len(names) <= LISTED:
-            yield from (Heading(word.capitalize()), bullets(*(f"`{name}`" for name in names)))
-    yield from map(Paragraph, report.notes)
+    rows = [_named(word, names) for word, names in changes.items() if names]
+    yield from [bullets(*rows, *report.notes)] if rows or report.notes else ()
+
+
+def _named(change: str, names: list[str]) -> str:
+    limit = LISTED if change == "removed" else NAMED
+    return f"{change.capitalize()}: {listed([f'`{name}`' for name in names], limit)}"

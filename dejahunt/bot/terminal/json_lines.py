@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from dejahunt.bot.terminal.conversation import Terminal
+from dejahunt.bot.terminal.lines import next_line
 from dejahunt.bot.text import as_text
 from dejahunt.handlers.messages import Audience, Reply, Request
 from dejahunt.knowledge.cases.model import Place
@@ -35,12 +36,14 @@ class _Line(BaseModel):
 
 
 def chat_in_json(terminal: Terminal) -> None:
-    for line in sys.stdin.buffer:
-        if line.strip():
-            try:
+    while True:
+        try:
+            if (line := next_line(sys.stdin.buffer)).strip():
                 print_json(terminal.ask(_request(terminal, line), with_edits=True))
-            except UserError as error:
-                print_json(Reply.failure(error.code, error.message))
+        except EOFError:
+            return
+        except UserError as error:
+            print_json(Reply.failure(error.code, error.message))
 
 
 def _request(terminal: Terminal, raw: bytes) -> Request:

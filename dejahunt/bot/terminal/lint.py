@@ -15,7 +15,7 @@ from dejahunt.knowledge.visibility import TEAM
 
 def run(knowledge: KnowledgeBase, path: Path) -> Reply:
     """It fails on an error, and not on warnings."""
-    found = lint(path, Lookup(knowledge.attack.catalog(), knowledge.library.shelf(TEAM), knowledge.man_pages))
+    found = lint(path, Lookup.of(knowledge, TEAM))
     problems = [(file, problem) for file, problems in found.items() for problem in problems]
     errors = sum(problem.level is Level.ERROR for _, problem in problems)
     warnings = len(problems) - errors

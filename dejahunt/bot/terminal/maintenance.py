@@ -1,4 +1,4 @@
-"""`backup`, `restore` and `reindex`."""
+"""Looking after the store: `backup`, `restore`, `reindex` and `forget`."""
 
 from argparse import Namespace
 
@@ -13,13 +13,14 @@ from dejahunt.knowledge.backup.reindex import reindex
 from dejahunt.knowledge.backup.restore import restore_backup
 from dejahunt.knowledge.backup.save import save_backup
 from dejahunt.knowledge.errors import Caveat
+from dejahunt.knowledge.memory.forget import forget
 from dejahunt.knowledge.progress import Progress
 from dejahunt.knowledge.text import counted
 
 
 def run(arguments: Namespace, settings: Settings, progress: Progress) -> Reply:
-    command = {"backup": _backup, "restore": _restore, "reindex": _reindex}[arguments.command]
-    return command(arguments, settings, progress)
+    commands = {"backup": _backup, "restore": _restore, "reindex": _reindex, "forget": _forget}
+    return commands[arguments.command](arguments, settings, progress)
 
 
 def _backup(arguments: Namespace, settings: Settings, progress: Progress) -> Reply:
@@ -72,3 +73,16 @@ def _reindex(arguments: Namespace, settings: Settings, progress: Progress) -> Re
     return Reply(
         [words, Paragraph("A running bot or chat holds Chroma's index, and rebuilds that by itself.")]
     )
+
+
+def _forget(arguments: Namespace, settings: Settings, progress: Progress) -> Reply:
+    record_id = arguments.id
+    with open_knowledge(settings, hold_index=True) as knowledge:
+        forget(knowledge, record_id, progress)
+        if knowledge.search.engine.index.setback.message:
+            fix = "Run `dejahunt doctor`, then `dejahunt reindex`."
+            left = f"Erased {record_id} from every table, but its vector may still be in the index. {fix}"
+            return Reply.failure("index_unreachable", left)
+    erased = f"Erased {record_id} from every table and index. No import will bring it back."
+    remains = "Chat messages, exported files and backups that hold it remain: delete those where they are."
+    return Reply([Paragraph(erased), Paragraph(remains)])

@@ -1,13 +1,9 @@
-"""Writing to the terminal: replies on standard output, and progress on standard error."""
+"""A reply on the terminal."""
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path
 from tempfile import mkdtemp
 
-from rich import progress as bars
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -16,10 +12,8 @@ from dejahunt.bot.text import Row, rows_of
 from dejahunt.handlers.messages import File, Reply
 from dejahunt.knowledge.errors import UserError
 from dejahunt.knowledge.indicators.defang import printable
-from dejahunt.knowledge.progress import Progress
 
 MAX_WIDTH = 110
-LINE_SECONDS = 5
 _STYLES = {"title": "bold cyan", "heading": "bold", "aside": "dim", "warning": "yellow", "error": "red"}
 _STYLES |= {"banner": "bold magenta"}
 
@@ -57,35 +51,3 @@ def _wrapped(row: Row) -> Table:
     grid.add_column(overflow="fold")
     grid.add_row(Text(row.margin), text)
     return grid
-
-
-@contextmanager
-def showing_progress() -> Iterator[Progress]:
-    """A bar for each activity on a terminal. Elsewhere, a line at its start and every few seconds."""
-    console = Console(stderr=True, highlight=False)
-    columns = (bars.TextColumn("{task.description}"), bars.BarColumn(), bars.MofNCompleteColumn())
-    display = bars.Progress(*columns, console=console, transient=True, redirect_stdout=False)
-    tasks: dict[str, bars.TaskID] = {}
-    written: dict[str, float] = {}
-
-    def draw(activity: str, done: int, total: int) -> None:
-        display.start()
-        if activity not in tasks:
-            tasks[activity] = display.add_task(activity, total=total or None)
-        display.update(tasks[activity], completed=done, total=total or None)
-
-    def write(activity: str, done: int, total: int) -> None:
-        if done == total > 0:
-            return
-        if activity not in written:
-            written[activity] = time.monotonic()
-            console.out(f"{activity}…")
-        elif time.monotonic() - written[activity] > LINE_SECONDS:
-            written[activity] = time.monotonic()
-            console.out(f"{activity}: {done:,}" + f" of {total:,}" * (total > 0))
-
-    try:
-        yield draw if console.is_terminal else write
-    finally:
-        if tasks:
-            display.stop()

@@ -3,8 +3,8 @@
 import threading
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
-from typing import Literal
 
+from dejahunt.bot.terminal.finding import Finding
 from dejahunt.knowledge.base import KnowledgeBase
 from dejahunt.knowledge.errors import UserError
 from dejahunt.knowledge.progress import unreported
@@ -12,27 +12,25 @@ from dejahunt.knowledge.sentinel.api import Patience
 from dejahunt.knowledge.sentinel.model import Scope
 from dejahunt.knowledge.sentinel.sync import SentinelSync
 
-Check = tuple[str, Literal["ok", "warning", "problem"], str]
 
-
-def check_sentinel(knowledge: KnowledgeBase) -> Iterator[Check]:
+def check_sentinel(knowledge: KnowledgeBase) -> Iterator[Finding]:
     sentinel = knowledge.sentinel
     if not sentinel.is_wanted:
         return
     try:
         sentinel.config()
     except UserError as error:
-        yield "Sentinel", "problem", error.message
+        yield Finding("Sentinel", "problem", error.message)
         return
     yield _checked("Sentinel incidents", lambda: _feed(knowledge), is_set=sentinel.has_feed)
     yield _checked("Sentinel logs", lambda: _logs(knowledge), is_set=sentinel.has_logs)
 
 
-def _checked(subject: str, probe: Callable[[], str], *, is_set: bool) -> Check:
+def _checked(subject: str, probe: Callable[[], str], *, is_set: bool) -> Finding:
     try:
-        return subject, "ok", probe()
+        return Finding(subject, "ok", probe())
     except UserError as error:
-        return subject, "problem" if is_set else "warning", error.message
+        return Finding(subject, "problem" if is_set else "warning", error.message)
 
 
 def _feed(knowledge: KnowledgeBase) -> str:

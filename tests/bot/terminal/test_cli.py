@@ -50,7 +50,7 @@ def test_the_exit_status_tells_done_from_refused_from_wrong_usage(settings, word
 def test_light_commands_import_nothing_heavy(settings, words, also):
     imported = run_cli(settings | {"PYTHONPROFILEIMPORTTIME": "1"}, *words).stderr
     assert " dejahunt.bot.cli" in imported
-    heavy = ["chromadb", "onnxruntime", "numpy", "scipy", "slack_bolt", "openai", *also]
+    heavy = ["chromadb", "onnxruntime", "tokenizers", "numpy", "scipy", "slack_bolt", "openai", *also]
     assert [name for name in heavy if f" {name}\n" in imported] == []
 
 
