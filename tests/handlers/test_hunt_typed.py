@@ -44,3 +44,16 @@ def test_luqum_parses_them(team):
 def test_a_user_is_a_user_whatever_the_name_looks_like(team, typed, names):
     query = team.ask(f"hunt evil.exe {typed} on:cbc").data["queries"][0]["query"]
     assert [name for name in names if name in query] == names
+
+
+def test_files_written_by_a_program_are_sought_among_file_events(team):
+    reply = team.ask("hunt files written by winword.exe in C:\\Users\\Public")
+    files = reply.data["queries"][0]["query"].partition("DeviceFileEvents")[2].partition("| project")[0]
+    assert 'InitiatingProcessFileName =~ "winword.exe"' in files
+    assert 'FolderPath contains @"C:\\Users\\Public"' in files
+    assert reply.codes == []
+
+
+def test_what_is_sought_is_listed_unless_the_title_says_it_all(team):
+    assert "It finds any of" not in team.ask("hunt 203.0.113.9").text
+    assert "It finds any of" in team.ask("hunt 203.0.113.9 evil.exe").text

@@ -56,15 +56,18 @@ def render(reply: Reply, private_request: Request | None = None) -> list[Page]:
 def _body(blocks: list[Block]) -> Iterator[Native]:
     for is_small, marked in groupby(with_small_print(blocks), key=itemgetter(1)):
         run = [block for block, _ in marked]
-        yield from _contexts("\n".join(_small_print(run))) if is_small else _in_full(run)
+        yield from _small_print(run) if is_small else _in_full(run)
 
 
-def _small_print(blocks: Iterable[Block]) -> Iterator[str]:
+def _small_print(blocks: Iterable[Block]) -> Iterator[Native]:
+    lines: list[str] = []
     for block in blocks:
         if isinstance(block, Heading):
-            yield bold(block.text)
+            yield from _contexts("\n".join(lines))
+            lines = [bold(block.text)]
         elif isinstance(block, Item):
-            yield from (_caption(block), *map(prose, block.body))
+            lines += [_caption(block), *map(prose, block.body)]
+    yield from _contexts("\n".join(lines))
 
 
 def _in_full(blocks: Iterable[Block]) -> Iterator[Native]:

@@ -10,14 +10,14 @@ from dejahunt.handlers.hunt.pieces import fits, query_blocks, rule_item
 from dejahunt.handlers.items import PUBLIC_ONLY, passage_item, technique_item
 from dejahunt.handlers.messages import Failure, Reply
 from dejahunt.knowledge.errors import Caveat
-from dejahunt.knowledge.hunting.assembly import Hunt, Lead
+from dejahunt.knowledge.hunting.assembly import Group, Hunt, Lead
 from dejahunt.knowledge.hunting.brief import Brief
 from dejahunt.knowledge.hunting.emitters.dialect import in_words
 from dejahunt.knowledge.hunting.plan import Window
 from dejahunt.knowledge.hunting.platforms import Platform
 from dejahunt.knowledge.hunting.queries import Query
 from dejahunt.knowledge.hunting.traces import by_sort, named
-from dejahunt.knowledge.text import counted
+from dejahunt.knowledge.text import counted, slug
 
 RULES_SHOWN = 3
 TECHNIQUES_SHOWN = 3
@@ -81,9 +81,11 @@ class Answer:
 
     def _reasons(self) -> Iterator[Block]:
         groups = self._main.groups if self._main else ()
+        if len(groups) == 1 and _is_all_in_its_title(groups[0]):
+            groups = ()
         yield from [Heading("It finds any of")] if groups else ()
         for group in groups:
-            yield bullets(" · ".join(clue.name for clue in group.clues))
+            yield bullets(*(clue.name for clue in group.clues))
             if group.passage:
                 yield passage_item(group.passage, How.RELATED)
             else:
@@ -148,6 +150,12 @@ class Answer:
         lead = self._hunt.leads[0]
         message = " ".join(_why_not(lead, query) for query in lead.queries[:1])
         return Reply(data={"queries": []}, error=Failure("not_expressed", f"{message} Try another platform."))
+
+
+def _is_all_in_its_title(group: Group) -> bool:
+    """As for one address that was typed, where a list of what is sought would only repeat it."""
+    is_typed = not (group.concept or group.passage)
+    return is_typed and [slug(clue.name) for clue in group.clues] == [slug(group.title)]
 
 
 def _why_not(lead: Lead, query: Query) -> str:

@@ -98,12 +98,12 @@ def test_slacks_markup_is_removed(delivered, typed):
     assert plain_text(delivered) == typed
 
 
-def test_further_reading_and_its_headings_are_one_block_of_small_print():
+def test_further_reading_and_its_headings_are_in_small_print():
     pin = blocks.Item("Pin", replace(source, how=blocks.How.PINNED), ("Its content",))
     content = [blocks.Paragraph("Answer"), blocks.Heading("Pinned"), pin]
     content += [blocks.Heading("Related"), blocks.Item("Other", source)]
     content += [blocks.Heading("Past"), blocks.Item("A case", source, ("true positive",))]
-    answer, small, past = render(Reply(content))[0]["blocks"]
-    assert [block["type"] for block in (answer, small, past)] == ["section", "context", "section"]
-    lines = [line.partition("  ·")[0] for line in small["elements"][0]["text"].splitlines()]
-    assert lines == ["*Pinned*", "Pin", "Its content", "*Related*", "Other"]
+    shown = render(Reply(content))[0]["blocks"]
+    assert [block["type"] for block in shown] == ["section", "context", "context", "section"]
+    pinned, related = (block["elements"][0]["text"].splitlines() for block in shown[1:3])
+    assert (pinned[0], pinned[2], related[0]) == ("*Pinned*", "Its content", "*Related*")
