@@ -28,6 +28,9 @@ class Backend(Protocol):
     def prepare(self) -> None:
         """Called once, before the first transaction."""
 
+    def flush(self) -> None:
+        """Called after each write has let go of the lock. Returns once what it committed is on disk."""
+
     def hold(self, name: str, *, shared: bool, renewed: bool) -> Hold | None:
         """None while another holds it."""
 

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 
 from dejahunt.knowledge.store.database import Database
 from dejahunt.knowledge.store.tables import bookmarks
+
+_VALUE = select(bookmarks.c.value).where(bookmarks.c.name == bindparam("name"))
 
 
 class Bookmarks:
@@ -15,7 +17,7 @@ class Bookmarks:
     def get(self, name: str) -> Any:
         """None when there is no such bookmark."""
         with self._database.read() as connection:
-            return connection.scalar(select(bookmarks.c.value).where(bookmarks.c.name == name))
+            return connection.scalar(_VALUE, {"name": name})
 
     def names(self, prefix: str) -> list[str]:
         query = select(bookmarks.c.name).where(bookmarks.c.name.startswith(prefix, autoescape=True))

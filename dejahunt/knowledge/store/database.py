@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, exc, insert, select, update
+from sqlalchemy import Connection, bindparam, exc, insert, select, update
 
 from dejahunt.knowledge.errors import UserError
 from dejahunt.knowledge.store.backend import BUSY_SECONDS, UNREACHABLE, Backend, Hold
@@ -13,6 +13,8 @@ from dejahunt.knowledge.store.postgres import Postgres
 from dejahunt.knowledge.store.schema import format_of, formats, upgrade
 from dejahunt.knowledge.store.sqlite import SQLite
 from dejahunt.knowledge.store.tables import revisions
+
+_REVISION = select(revisions.c.number).where(revisions.c.name == bindparam("name"))
 
 
 class _Transaction(threading.local):
@@ -58,6 +60,7 @@ class Database:
                 yield connection
         finally:
             self._writing.release()
+        self._backend.flush()
 
     @contextmanager
     def sole(self, name: str) -> Iterator[bool]:
@@ -81,7 +84,7 @@ class Database:
 
     def revision(self, name: str) -> int:
         with self.read() as connection:
-            return connection.scalar(select(revisions.c.number).where(revisions.c.name == name)) or 0
+            return connection.scalar(_REVISION, {"name": name}) or 0
 
     def revise(self, name: str) -> int:
         with self.write() as connection:

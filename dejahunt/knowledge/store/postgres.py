@@ -68,6 +68,9 @@ class Postgres:
             fix = "Create the database with `createdb --encoding UTF8 --template template0`."
             raise UserError("store_unreadable", f"{self.name} stores text as {encoding}. {fix}")
 
+    def flush(self) -> None:
+        """The server does it as part of the commit."""
+
     def hold(self, name: str, *, shared: bool, renewed: bool) -> Hold | None:
         connection = self.engine.connect()
         hold = _SessionHold(connection)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Table, delete, func, insert, select, text, update
+from sqlalchemy import Connection, Table, bindparam, delete, func, insert, select, text, update
 
 from dejahunt.knowledge.errors import UserError
 from dejahunt.knowledge.store.database import Database
@@ -31,11 +31,48 @@ class TakenOverError(UserError):
         super().__init__("taken_over", "Another process has taken this request over.")
 
 
+class _Statements:
+    """Each request runs these, and building one takes longer than running it."""
+
+    def __init__(self, jobs: Table) -> None:
+        waiting, theirs = text(WAITING), jobs.c.author == bindparam("author")
+        self.insert = insert(jobs)
+        self.known = select(jobs.c.number).where(jobs.c.key == bindparam("key"))
+        self.added = select(func.count()).where(theirs, jobs.c.queued_at > bindparam("since"))
+        self.yielding = (
+            select(jobs.c.yields)
+            .where(waiting, theirs, jobs.c.lane == bindparam("lane"))
+            .limit(bindparam("most"))
+        )
+        self.started = (
+            select(*jobs.c["number", "lane", "due_at", "worker"]).where(text(STARTED)).order_by(jobs.c.number)
+        )
+        self.first_due = (
+            select(jobs.c.number, jobs.c.lane)
+            .where(waiting, jobs.c.due_at <= bindparam("now"), jobs.c.lane.not_in(bindparam("held")))
+            .order_by(jobs.c.yields, jobs.c.number)
+            .limit(1)
+        )
+        self.claim = (
+            update(jobs)
+            .where(jobs.c.number.in_(bindparam("chosen")))
+            .values(attempts=jobs.c.attempts + 1)
+            .returning(*jobs.c["number", "lane", "payload", "attempts"])
+        )
+        self.update_claimed = update(jobs).where(
+            jobs.c.number == bindparam("job"),
+            jobs.c.attempts == bindparam("claim"),
+            jobs.c.finished_at.is_(None),
+        )
+        self.expire = delete(jobs).where(jobs.c.finished_at < bindparam("before"))
+        self.withdraw = delete(jobs).where(waiting, jobs.c.topic == bindparam("topic"))
+
+
 class Queue:
     def __init__(self, database: Database, table: Table, *, crowd: int = 0) -> None:
         """Once an author has a `crowd` of jobs waiting in a lane, their further ones let others go first."""
         self._database = database
-        self._table = table
+        self._sql = _Statements(table)
         self._crowd = crowd
 
     def put(
@@ -58,7 +95,7 @@ class Queue:
 
     def knows(self, key: str) -> bool:
         with self._database.read() as connection:
-            return connection.scalar(select(self._table.c.number).where(self._table.c.key == key)) is not None
+            return connection.scalar(self._sql.known, {"key": key}) is not None
 
     def refuse(self, lane: str, key: str) -> None:
         """Remember the key as if its job were done, so that a second delivery is not run either."""
@@ -66,23 +103,16 @@ class Queue:
 
     def withdraw(self, topic: str) -> None:
         """Drop the jobs on this topic that have not begun."""
-        jobs = self._table
         with self._database.write() as connection:
-            connection.execute(delete(jobs).where(text(WAITING), jobs.c.topic == topic))
+            connection.execute(self._sql.withdraw, {"topic": topic})
 
     def added_by(self, author: str, since: float) -> int:
-        jobs = self._table
         with self._database.read() as connection:
-            return (
-                connection.scalar(
-                    select(func.count()).where(jobs.c.author == author, jobs.c.queued_at > since)
-                )
-                or 0
-            )
+            return connection.scalar(self._sql.added, {"author": author, "since": since}) or 0
 
     def take(self, worker: Worker, busy_lanes: Collection[str], limit: int) -> list[Job]:
         """Claim the next job of each free lane. It stays queued until finished, and so survives a crash."""
-        jobs, number = self._table, worker.number
+        number = worker.number
         if number is None or limit <= 0:
             return []
         with self._database.read() as connection:  # most looks find nothing, and so need no lock
@@ -90,12 +120,7 @@ class Queue:
                 return []
         with self._database.write() as connection:
             chosen = list(islice(self._ready(connection, worker, busy_lanes), limit))
-            claim = (
-                update(jobs)
-                .where(jobs.c.number.in_(chosen))
-                .values(attempts=jobs.c.attempts + 1, worker=number)
-            )
-            rows = connection.execute(claim.returning(*jobs.c["number", "lane", "payload", "attempts"]))
+            rows = connection.execute(self._sql.claim, {"chosen": chosen, "worker": number})
             return sorted((Job(*row) for row in rows), key=lambda job: job.number)
 
     def postpone(self, job: Job, seconds: float) -> None:
@@ -106,16 +131,13 @@ class Queue:
 
     def finish(self, job: Job) -> None:
         """Erase the job's content and keep its key. If the claim is lost, the whole transaction fails."""
-        expired = self._table.c.finished_at < time.time() - REMEMBER_SECONDS
         with self._database.write() as connection:
             self._update(job, payload=None, topic=None, worker=None, finished_at=time.time())
-            connection.execute(delete(self._table).where(expired))
+            connection.execute(self._sql.expire, {"before": time.time() - REMEMBER_SECONDS})
 
     def _ready(self, connection: Connection, worker: Worker, busy_lanes: Collection[str]) -> Iterator[int]:
         """A job that has begun holds up its lane, even as it awaits a retry. A timer does only once due."""
-        jobs, now = self._table, time.time()
-        started = select(*jobs.c["number", "lane", "due_at", "worker"]).where(text(STARTED))
-        rows = connection.execute(started.order_by(jobs.c.number)).all()
+        rows, now = connection.execute(self._sql.started).all(), time.time()
         holders = {row.worker for row in rows} - {None, worker.number}
         alive = set(filter(worker.is_alive, holders))
         yield from (
@@ -124,9 +146,7 @@ class Queue:
             if row.due_at <= now and row.worker not in alive and row.lane not in busy_lanes
         )
         held = {*busy_lanes, *(row.lane for row in rows)}
-        due = select(jobs.c.number, jobs.c.lane).where(text(WAITING), jobs.c.due_at <= now)
-        due = due.order_by(jobs.c.yields, jobs.c.number).limit(1)
-        while first := connection.execute(due.where(jobs.c.lane.not_in(held))).first():
+        while first := connection.execute(self._sql.first_due, {"now": now, "held": [*held]}).first():
             held.add(first.lane)
             yield first.number
 
@@ -134,23 +154,19 @@ class Queue:
         """Behind a job that yields, all of that author's do, so that they keep their own order."""
         if not (author and self._crowd):
             return False
-        jobs = self._table
-        theirs = select(jobs.c.yields).where(text(WAITING), jobs.c.author == author, jobs.c.lane == lane)
-        waiting = connection.scalars(theirs.limit(self._crowd)).all()
+        theirs = {"author": author, "lane": lane, "most": self._crowd}
+        waiting = connection.scalars(self._sql.yielding, theirs).all()
         return len(waiting) >= self._crowd or any(waiting)
 
     def _insert(self, lane: str, key: str | None, **values: object) -> None:
         with self._database.write() as connection:
             connection.execute(
-                insert(self._table),
+                self._sql.insert,
                 {"lane": lane, "key": key, "attempts": 0, "queued_at": time.time(), **values},
             )
 
     def _update(self, job: Job, **values: object) -> None:
-        jobs = self._table
-        claimed = update(jobs).where(
-            jobs.c.number == job.number, jobs.c.attempts == job.attempts, jobs.c.finished_at.is_(None)
-        )
+        claimed = {"job": job.number, "claim": job.attempts}
         with self._database.write() as connection:
-            if not connection.execute(claimed.values(values)).rowcount:
+            if not connection.execute(self._sql.update_claimed, claimed | values).rowcount:
                 raise TakenOverError

@@ -1,6 +1,8 @@
 """SQLite: one file, for one machine."""
 
+import os
 import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +21,7 @@ class SQLite:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._journal = Path(f"{path.resolve()}-wal")
         self.name = str(path)
         self.engine = create_engine(
             URL.create("sqlite", database=str(path)),
@@ -26,6 +29,8 @@ class SQLite:
             max_overflow=-1,
             hide_parameters=True,  # errors are logged, and parameters hold people's messages
         )
+        # Many rows in one statement: after each, a thread with the write lock waits its turn for the GIL.
+        self.engine.dialect.use_insertmanyvalues_wo_returning = True
         event.listen(self.engine, "connect", _configure)
 
     def prepare(self) -> None:
@@ -34,6 +39,12 @@ class SQLite:
             if not self._path.exists():
                 self._path.touch(mode=0o600)
             self.engine.connect().close()
+
+    def flush(self) -> None:
+        """`synchronous=FULL` would do this inside the write lock, while others wait for that."""
+        # With no journal, the last connection has closed, and has moved it all into the file.
+        with suppress(FileNotFoundError), self._journal.open("r+b", buffering=0) as journal:
+            getattr(os, "fdatasync", os.fsync)(journal.fileno())
 
     def hold(self, name: str, *, shared: bool, renewed: bool) -> Hold | None:
         lock = self._lock(name)
@@ -87,5 +98,5 @@ class _FileHold:
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # the driver would begin too late; `Database` does it instead
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+    for pragma in ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")

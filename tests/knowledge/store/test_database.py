@@ -1,3 +1,4 @@
+import os
 import random
 import subprocess
 import sys
@@ -25,6 +26,21 @@ def test_concurrent_updates_are_all_kept(database):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(database.revise, ["counter"] * 200))
     assert database.revision("counter") == 200
+
+
+def test_a_write_is_on_disk_when_it_returns_and_waits_for_that_without_the_lock(tmp_path, monkeypatch):
+    def sync(descriptor):
+        synced.append(os.fstat(descriptor).st_ino)
+        if len(synced) == 1:
+            assert database.revise("counter") == 2
+
+    synced = []
+    with closing(Database(tmp_path / "store.db")) as database:
+        monkeypatch.setattr(os, "fdatasync", sync, raising=False)
+        with database.write():
+            database.revise("counter")
+            assert synced == []
+        assert synced == [(tmp_path / "store.db-wal").stat().st_ino] * 2
 
 
 def test_nested_writes_fail_as_one(database):
