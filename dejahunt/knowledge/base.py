@@ -49,7 +49,7 @@ class KnowledgeBase:
 
     def load(self, progress: Progress) -> None:
         """Enough for whole answers, which an exact scan gives without Chroma."""
-        self.search.prepare(progress, indexed=False)
+        self.search.load(progress)
         self.memory.meaning.prepare(progress)
 
     def close(self) -> None:

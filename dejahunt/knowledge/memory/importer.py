@@ -1,5 +1,6 @@
 """Storing the incidents of an export."""
 
+import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,7 @@ from dejahunt.knowledge.memory.intake import Intake
 from dejahunt.knowledge.memory.model import Record, incident_record
 from dejahunt.knowledge.progress import Progress
 from dejahunt.knowledge.report import ImportReport
+from dejahunt.knowledge.store.worker import SERVING
 from dejahunt.knowledge.text import counted
 from dejahunt.knowledge.visibility import Reach
 
@@ -119,21 +121,24 @@ class IncidentImport:
             embedded = embedder.submit(self._intake.vectors, waiting)
             for batch in chain(batches, [[]]):
                 if batch:
-                    self.knowledge.search.prepare(self.progress)
+                    self.knowledge.search.load(self.progress)
                 earlier, embedded = embedded, embedder.submit(self._intake.vectors, batch)
                 self._store(self._intake.with_techniques(waiting, earlier.result()), outcome)
                 waiting = batch
 
     def _store(self, batch: list[Record], outcome: _Outcome) -> None:
-        records = self.knowledge.memory.records
+        records, shares_the_store = self.knowledge.memory.records, self.knowledge.database.is_held(SERVING)
         for start in range(0, len(batch), PER_TRANSACTION):
             some = batch[start : start + PER_TRANSACTION]
             rows = [records.as_row(record) for record in some]
             with self.knowledge.database.write():
+                began = time.monotonic()
                 allowed = [
                     row for record, row in zip(some, rows, strict=True) if not self._intake.is_barred(record)
                 ]
                 outcome.revisions |= records.put_rows(allowed)
+            if shares_the_store:  # SQLite has no queue: the bot polls for the lock, and must find it free
+                time.sleep(time.monotonic() - began)
 
     def _is_synced(self, earlier: Record | None, record: Record) -> bool:
         """An export is older than the live copy and seldom has its entities, but may still restrict it."""

@@ -45,7 +45,7 @@ class Intake:
 
     def completed(self, batch: list[Record]) -> list[Record]:
         if batch:
-            self.knowledge.search.prepare(self.progress)
+            self.knowledge.search.load(self.progress)
         return self.with_techniques(batch, self.vectors(batch))
 
     def vectors(self, batch: list[Record]) -> "dict[str, Floats]":

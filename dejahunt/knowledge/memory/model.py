@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import lru_cache
 
 from dejahunt.knowledge.attack.ids import parent_of, technique_ids
 from dejahunt.knowledge.cases.model import Case, Verdict
@@ -11,6 +11,7 @@ from dejahunt.knowledge.errors import Caveat
 from dejahunt.knowledge.incidents.model import Incident
 from dejahunt.knowledge.indicators.extract import extract_indicators
 from dejahunt.knowledge.indicators.model import Indicator, Kind
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.search.words import terms
 from dejahunt.knowledge.text import clip
 from dejahunt.knowledge.visibility import Reach
@@ -80,6 +81,7 @@ def indicator_key(indicator: Indicator) -> str:
     return f"{indicator.kind} {indicator.value}"
 
 
+@lru_cache(maxsize=4096)  # each is asked for again for every record that it is compared with
 def name_word(indicator: Indicator) -> str | None:
     """A host or a user as a word, since people mostly write them with no label."""
     return next(iter(terms(indicator.value)), None) if indicator.kind in (Kind.HOST, Kind.USER) else None

@@ -1,10 +1,10 @@
 """What is being asked about."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from dejahunt.knowledge.attack.ids import parent_of
 from dejahunt.knowledge.indicators.model import Indicator
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.memory.model import indicator_key, name_word, technique_key
 from dejahunt.knowledge.search.words import exact_strings, terms
 

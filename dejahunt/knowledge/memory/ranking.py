@@ -3,10 +3,10 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 from dejahunt.knowledge.attack.ids import parent_of
 from dejahunt.knowledge.indicators.model import Indicator, Kind
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.memory.model import Record, indicator_key, name_word, technique_key
 from dejahunt.knowledge.memory.question import Question
 

@@ -3,7 +3,6 @@
 import threading
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -14,6 +13,7 @@ from dejahunt.knowledge.cases.model import Case, Verdict
 from dejahunt.knowledge.incidents.samples import sample_incidents
 from dejahunt.knowledge.indicators.extract import extract_indicators, without_indicators
 from dejahunt.knowledge.indicators.model import Indicator
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.memory.model import Record, case_record, incident_record
 from dejahunt.knowledge.memory.question import Question
 from dejahunt.knowledge.memory.ranking import Frequencies, Match

@@ -2,12 +2,12 @@
 
 import threading
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.progress import Progress
 from dejahunt.knowledge.search.arrays import Floats, Positions, best_first, cosines
 from dejahunt.knowledge.search.chroma import ChromaFolder

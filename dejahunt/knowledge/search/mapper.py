@@ -58,6 +58,7 @@ class Mapper:
         family_examples = np.bincount(self._family, examples).astype(np.float32)
         self._family_prevalence = standardised(np.log1p(family_examples))
         self._evidence = lru_cache(maxsize=128)(lambda position: Evidence(catalog.live[position]))
+        self._leaning = lru_cache(maxsize=32)(self._leaning_towards)
         self._last: tuple[Query, Reading] | None = None
 
     def read(self, query: Query) -> Reading:
@@ -82,19 +83,22 @@ class Mapper:
 
     def rank(self, query: Query, tactic: str | None, limit: int) -> list[TechniqueMatch]:
         reading = self.read(query)
-        in_tactic = np.array([tactic in technique.tactics for technique in self.catalog.live], np.float32)
-        leaning = PREVALENCE_WEIGHT * self._family_prevalence + TACTIC_BONUS * self._by_parent(in_tactic)
-        scores = reading.scores + leaning
+        scores = reading.scores + self._leaning(tactic)
         order = best_first(scores)
         if reading.closeness is None:
             order = order[self._by_parent(reading.keywords)[order] > 0]
-        matches = []
+        matches, member_scores = [], self._member_scores(reading)
         for parent in order[:limit]:
-            position = self._best_member(parent, reading)
+            members = np.flatnonzero(self._family == parent)
+            position = int(members[member_scores[members].argmax()])
             weak = not reading.on_topic or bool(reading.scores[parent] < STANDS_OUT)
             support = partial(self._support, position, query)
             matches.append(TechniqueMatch(self.catalog.live[position], weak, float(scores[parent]), support))
         return matches
+
+    def _leaning_towards(self, tactic: str | None) -> Floats:
+        in_tactic = np.array([tactic in technique.tactics for technique in self.catalog.live], np.float32)
+        return PREVALENCE_WEIGHT * self._family_prevalence + TACTIC_BONUS * self._by_parent(in_tactic)
 
     def _support(self, position: int, query: Query) -> tuple[str, str]:
         return self._evidence(position).best(query.behaviour)
@@ -109,12 +113,12 @@ class Mapper:
         scores += SAMPLE_WEIGHT * standardised(classifier.nearest_samples(terms))
         return scores, KEYWORD_WEIGHT + CLASSIFIER_WEIGHT + SAMPLE_WEIGHT
 
-    def _best_member(self, parent: int, reading: Reading) -> int:
+    def _member_scores(self, reading: Reading) -> Floats:
+        """For choosing among the sub-techniques of one parent."""
         scores = standardised(reading.keywords) + self._prevalence
         if reading.closeness is not None:
             scores += standardised(reading.closeness)
-        members = np.flatnonzero(self._family == parent)
-        return int(members[scores[members].argmax()])
+        return scores
 
     def _by_parent(self, scores: Floats) -> Floats:
         return maximum_by(self._family, scores, len(self.parents))

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from dejahunt.knowledge.attack.catalog import Technique
 from dejahunt.knowledge.documents.model import Document, Passage, Section
+from dejahunt.knowledge.lazy import cached_property
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """A text, in the forms that are searched with."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.search.arrays import Floats
 from dejahunt.knowledge.search.embeddings import Embeddings
 from dejahunt.knowledge.search.words import behaviour_terms, exact_strings, terms

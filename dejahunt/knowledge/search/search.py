@@ -52,12 +52,15 @@ class Search:
             self._engine = self._engine or Engine(*self._arguments)
             return self._engine
 
-    def prepare(self, progress: Progress, *, indexed: bool = True) -> None:
-        """Learn, embed and index whatever has changed. What fails becomes a caveat, and is retried later."""
+    def load(self, progress: Progress) -> None:
+        """Learn and embed whatever has changed. What fails becomes a caveat, and is retried later."""
         with self._preparing:
             self.engine.prepare(progress)
-            if indexed:
-                self.engine.index_playbooks(progress)
+
+    def prepare(self, progress: Progress) -> None:
+        """As `load`, and then index it."""
+        self.load(progress)
+        self.engine.index_playbooks(progress)
 
     def techniques(
         self, text: str, *, vector: "Floats | None" = None, tactic: str | None = None, limit: int = 3

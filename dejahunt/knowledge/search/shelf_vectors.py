@@ -50,11 +50,12 @@ class ShelfVectors:
 
     def closeness(self, vector: Floats, nearest: Nearest, scale: Scale) -> Closeness:
         overall = cosines(self.centres, vector)
-        best_chunk = overall.copy()
+        best_chunk = overall.tolist()
         best_section: dict[int, Section] = {}
-        for row, cosine in zip(*nearest(self.rows, vector, NEAREST_CHUNKS), strict=True):
+        rows, found = nearest(self.rows, vector, NEAREST_CHUNKS)
+        for row, cosine in zip(rows.tolist(), found.tolist(), strict=True):
             for position, chunk in self._owners[self.rows.keys[row]]:
                 best_chunk[position] = max(best_chunk[position], cosine)
                 if chunk.section:
                     best_section.setdefault(position, chunk.section)
-        return Closeness(scale(overall), scale(best_chunk), best_section)
+        return Closeness(scale(overall), scale(np.array(best_chunk, np.float32)), best_section)
