@@ -12,6 +12,7 @@ from http import HTTPStatus
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from dejahunt.bot.answering import Answering
 from dejahunt.bot.inbox import Inbox
 from dejahunt.bot.metrics import Metrics
 from dejahunt.bot.outbox import Outbox
@@ -60,27 +61,31 @@ async def _run(settings: Settings, knowledge: KnowledgeBase) -> None:
 @asynccontextmanager
 async def running(settings: Settings, knowledge: KnowledgeBase) -> AsyncIterator[int]:
     """The whole bot, for as long as the block lasts. Yields the port that it listens on."""
-    connected = await _connect(settings, knowledge.database)
-    platforms = Platforms(*connected)
-    upkeep, metrics = Upkeep(knowledge, offline=settings.offline), Metrics(knowledge)
-    router = Router(knowledge, upkeep.wait_until_warm)
-    outbox = Outbox(knowledge.database, platforms, metrics)
-    inbox = Inbox(knowledge, router, platforms, outbox, metrics, settings.storage.rate_limit)
-    site = web.Application(middlewares=[_unavailable_in_an_outage])
     async with AsyncExitStack() as stack:  # unwinds in reverse: stop listening, then drain, then leave
+        connected = await _connect(settings, knowledge.database, stack)
+        platforms = Platforms(*connected)
+        upkeep, metrics = Upkeep(knowledge, offline=settings.offline), Metrics(knowledge)
+        router = Router(knowledge, upkeep.wait_until_warm)
+        outbox = Outbox(knowledge.database, platforms, metrics)
+        answering = Answering(knowledge, router, platforms, outbox, metrics)
+        inbox = Inbox(knowledge.database, outbox, metrics, settings.storage.rate_limit, answering.pump.wake)
+        site = web.Application(middlewares=[_unavailable_in_an_outage])
         worker = stack.enter_context(Worker(knowledge.database).present())
         site.router.add_get("/healthz", partial(_health, worker))
         stack.enter_context(metrics.published(settings.monitoring))
-        await stack.enter_async_context(_working(upkeep, worker, inbox.pump, outbox.pump))
+        await stack.enter_async_context(_working(upkeep, worker, answering.pump, outbox.pump))
         for listening in connected.values():
             await stack.enter_async_context(listening(inbox, site))
         yield await stack.enter_async_context(_serving(site, settings))
 
 
-async def _connect(settings: Settings, database: Database) -> dict[Platform, Listening]:
+async def _connect(
+    settings: Settings, database: Database, stack: AsyncExitStack
+) -> dict[Platform, Listening]:
     connected: dict[Platform, Listening] = {}
     if settings.slack.bot_token or settings.slack.app_token or not settings.teams:
         slack = Slack(await sign_in(settings.slack), settings, database)
+        await stack.enter_async_context(slack.workspace.keeping_connections())
         connected[slack] = partial(slack_app.listening, slack, settings=settings.slack)
     if settings.teams:
         from dejahunt.bot.teams import app as teams_app

@@ -1,5 +1,6 @@
 """The bot's background work, which never holds up its start: downloads, Sentinel, learning and indexing."""
 
+import gc
 import logging
 import threading
 import time
@@ -36,6 +37,7 @@ class Upkeep:
 
     def stop(self) -> None:
         self._stopped.set()
+        gc.unfreeze()
 
     def wait_until_warm(self) -> None:
         """Just after a start, a good answer in a few seconds beats a degraded one at once."""
@@ -58,6 +60,8 @@ class Upkeep:
         if starting:
             log.info("Search is ready: %s", self._knowledge.search.describe())
         self._knowledge.hunting.rules.prepare()
+        if starting and not self._stopped.is_set():
+            gc.freeze()  # each full collection would walk all that has been loaded, and stall every request
 
     def _sync(self) -> None:
         for name, source in sources(self._knowledge).items():
@@ -67,8 +71,13 @@ class Upkeep:
     def _tidy(self) -> None:
         Exchanges(self._knowledge.database).expire()
         # Not at once, which would slow a start. An import stores its vectors before their records.
-        if not self._stopped.wait(TIDY_DELAY_SECONDS) and not self._knowledge.database.is_held(IMPORTING):
+        if self._stopped.wait(TIDY_DELAY_SECONDS):
+            return
+        if not self._knowledge.database.is_held(IMPORTING):
             self._knowledge.memory.meaning.prune()
+        gc.unfreeze()  # a download may have replaced some of what was frozen
+        gc.collect()
+        gc.freeze()
 
     def _sentinel_minutes(self) -> int:
         sentinel = self._knowledge.sentinel

@@ -5,7 +5,7 @@ import threading
 import time
 from types import SimpleNamespace
 
-from dejahunt.bot.inbox import LANES
+from dejahunt.bot.answering import LANES
 from dejahunt.handlers import help as help_verb
 from dejahunt.knowledge.cases.model import Action, Place
 from dejahunt.knowledge.errors import UserError
@@ -63,6 +63,7 @@ async def test_slow_answers_hold_up_no_other_channel(start_bot, slack, monkeypat
     released, quick = threading.Event(), help_verb.explain
     monkeypatch.setattr(help_verb, "explain", lambda call: released.wait() and quick(call))
     monkeypatch.setattr("dejahunt.bot.pump.SLOW_SECONDS", 0)
+    monkeypatch.setattr("dejahunt.bot.threads.TURN_SECONDS", 0.01)
     slow = [f"CSLOW{number}" for number in range(10 * LANES)]
     async with start_bot(DEJAHUNT_EMBEDDINGS="none") as people:
         try:

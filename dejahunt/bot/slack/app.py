@@ -37,6 +37,7 @@ from dejahunt.knowledge.store.backend import UNREACHABLE
 log = logging.getLogger(__name__)
 
 ANYTHING = re.compile(".*")
+PING_SECONDS = 5  # a dropped socket is opened again at the next one
 
 
 @asynccontextmanager
@@ -53,7 +54,7 @@ async def listening(
     if not settings.app_token:
         yield
         return
-    socket = AsyncSocketModeHandler(app, settings.app_token)
+    socket = AsyncSocketModeHandler(app, settings.app_token, ping_interval=PING_SECONDS)
     try:
         # Asked for here, because the handler would retry a bad token for ever.
         socket.client.wss_uri = await socket_url(slack.workspace, settings.app_token)

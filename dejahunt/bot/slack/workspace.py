@@ -1,11 +1,12 @@
 """Signing in to Slack, and what to tell the operator when that fails."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-from aiohttp import ClientError, ClientSession
+from aiohttp import ClientError, ClientSession, ClientTimeout, DummyCookieJar
 from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.http_retry.builtin_async_handlers import AsyncRateLimitErrorRetryHandler
 from slack_sdk.web.async_client import AsyncWebClient
@@ -51,6 +52,13 @@ class Workspace:
     bot_user: str
     bot: str | None
     scopes: frozenset[str] | None  # None when Slack did not say
+
+    @asynccontextmanager
+    async def keeping_connections(self) -> AsyncIterator[None]:
+        """The client would otherwise connect anew for each of the five or so calls behind one reply."""
+        timeout = ClientTimeout(TIMEOUT_SECONDS)
+        async with ClientSession(timeout=timeout, cookie_jar=DummyCookieJar()) as self.client.session:
+            yield
 
 
 async def sign_in(settings: SlackSettings) -> Workspace:

@@ -1,7 +1,7 @@
 import asyncio
 import sqlite3
 
-from tests.fakes.slack.server import Conversation
+from tests.fakes.slack.server import APP_TOKEN, Conversation
 
 
 async def test_a_request_is_acknowledged_before_any_work_is_done(people, slack):
@@ -59,7 +59,7 @@ async def test_a_crash_in_a_handler_changes_nothing_and_says_what_to_do(people, 
 
 
 async def test_a_request_that_keeps_failing_is_given_up_with_a_reply(people, monkeypatch):
-    monkeypatch.setattr("dejahunt.bot.inbox.MAX_ATTEMPTS", 1)
+    monkeypatch.setattr("dejahunt.bot.answering.MAX_ATTEMPTS", 1)
     monkeypatch.setattr("dejahunt.bot.slack.platform.Slack.complete", lambda *_: 1 / 0)
     assert "could not finish that request" in (await people.mention("help")).text
 
@@ -83,3 +83,21 @@ async def test_a_passing_failure_of_a_lookup_changes_no_answer(people, slack):
     await people.mention("add 192.0.2.14", "C2")
     slack.faults.update({"conversations.info": [None, *[503] * 4], "conversations.members": [503]})
     assert "shares 192.0.2[.]14" in (await people.mention("seen 192.0.2.14")).text
+
+
+async def test_the_calls_behind_a_reply_share_a_connection(people, slack):
+    await people.mention("status")
+    calls, connections = slack.calls.total(), len(slack.connections)
+    await people.mention("status")
+    assert len(slack.connections) - connections <= 1 < slack.calls.total() - calls
+
+
+async def test_a_dropped_socket_is_opened_again(start_bot, slack, monkeypatch):
+    monkeypatch.setattr("dejahunt.bot.slack.app.PING_SECONDS", 1)
+    async with start_bot(SLACK_APP_TOKEN=APP_TOKEN, DEJAHUNT_EMBEDDINGS="none") as people:
+        people.port = None
+        await people.mention("open Beacon")
+        dropped = slack.socket
+        dropped._req.transport.abort()
+        await slack.until(lambda: slack.socket is not dropped)
+        assert "Beacon" in (await people.mention("status")).text

@@ -69,6 +69,7 @@ class FakeSlack:
         self.faults = defaultdict(list)  # by method, what its next calls get: an error word or an HTTP status
         self.before = {}  # by method, something to await before it answers
         self.calls = Counter()
+        self.connections = set()
         self.socket = None
         self.acknowledged = set()
         self._response_urls = {}
@@ -104,6 +105,7 @@ class FakeSlack:
         is_json = request.content_type == "application/json" and request.can_read_body
         arguments = {**request.query, **(await request.json() if is_json else await request.post())}
         self.calls[method] += 1
+        self.connections.add(request.transport)
         await self._notify()
         if method in self.before:
             await self.before[method]()
