@@ -3,7 +3,9 @@ BIN := .venv/bin
 READY := .venv/.ready
 READY_TO_TEST := .venv/.ready-to-test
 # The requirements files are complete, so pip has nothing to resolve.
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --no-compile
+# On every core, unlike pip, and without the largest package, which only a Chroma cluster imports.
+PRECOMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/(kubernetes|tests)/'
 
 .PHONY: demo serve doctor test test-servers lint benchmark setup pins
 
@@ -36,10 +38,12 @@ $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(INSTALL) -r requirements.txt
 	$(INSTALL) --editable .
+	@$(PRECOMPILE) .venv/lib dejahunt || true
 	@touch $@
 
 $(READY_TO_TEST): $(READY) requirements-dev.txt
 	$(INSTALL) -r requirements-dev.txt
+	@$(PRECOMPILE) .venv/lib || true
 	@touch $@
 
 # Needs uv. Resolves for the oldest supported Python, on every platform.
