@@ -109,7 +109,7 @@ def read_ipv6(candidate: Candidate) -> Found | None:
     if not re.search(r"\d", text):
         return None
     # The last colon may be punctuation, or come before a port.
-    return whole(candidate, address(text) or address(text.rpartition(":")[0]))
+    return whole(candidate, values.ip(text if address(text) else text.rpartition(":")[0]))
 
 
 def read_hash(candidate: Candidate) -> Found | None:

@@ -8,7 +8,8 @@ from dejahunt.knowledge.indicators.model import Indicator, Kind, address
 from dejahunt.knowledge.text import squeeze
 
 _HASH_BY_LENGTH = {32: Kind.MD5, 40: Kind.SHA1, 64: Kind.SHA256}
-_URL = re.compile(r"(?:([a-z][a-z0-9+]*+)://)?([^/?#\s]++)(\S*+)", re.IGNORECASE)
+# The scheme is ASCII: where case is ignored, `[a-z]` would also take a long s and a dotless i.
+_URL = re.compile(r"(?a:([a-z][a-z0-9+]*+)://)?([^/?#\s]++)(\S*+)", re.IGNORECASE)
 _WITH_PORT = re.compile(r"\[([^\]]++)\](?::\d++)?|([^:]++):\d++")
 _ACCOUNT = re.compile(r"\w[\w .'$@#+-]{0,127}")
 # What exports and alerts write where they have no name.

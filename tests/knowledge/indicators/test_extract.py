@@ -138,6 +138,7 @@ LOOK_ALIKES = [
     "upgraded from 7.4.2.1 to 7.4.3.1, agent-1.2.3.4.msi, Chrome 124.0.0.0",
     "<tel:1001904|10.0.19045.1>, OID 1.3.6.1.5.5.7.3.2, 192.0.2.300, 1.2.3",
     "listens on 0.0.0.0 with mask 255.255.255.0",
+    "Source Network Address: ::ffff:0.0.0.0",
     "12:30:45, 2026:03:14:02:17:45, 00-00-5E-00-53-AF, 0000.5e00.53af, 20:00:00:25:b5:00:00:0f",
     f"{SHA512} imphash: {MD5} ja3={MD5} commit {SHA1} requestId: {MD5} {SHA256[:-1]}",
     "{3F2B8C1E-7A44-4D0B-9C55-0E1D2A6B7C88} S-1-5-21-1004336348-1177238915-682003330-512 0xC000006A",

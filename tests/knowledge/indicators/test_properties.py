@@ -1,11 +1,10 @@
-from hypothesis import given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dejahunt.knowledge.indicators.extract import extract_indicators, indicator_of, without_indicators
 from dejahunt.knowledge.indicators.model import Indicator, Kind
 from dejahunt.knowledge.indicators.secrets import mask_secrets
-
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+from tests.fuzzing import seeded
 
 PUNCTUATION = list(" \n.,:;/\\@<>|[]()\"'`_*=&?#-")
 INDICATOR_PIECES = [
@@ -52,8 +51,9 @@ indicators = st.one_of(
 )
 
 
-@seeded
+@seeded(300)
 @given(texts(INDICATOR_PIECES))
+@example("http\u017f://example.com/a")
 def test_whatever_is_found_in_any_text_is_canonical(text):
     for found in extract_indicators(text):
         assert indicator_of(found.kind, found.value) == found
@@ -61,14 +61,14 @@ def test_whatever_is_found_in_any_text_is_canonical(text):
     assert "\n" not in without_indicators(text)
 
 
-@seeded
+@seeded(300)
 @given(st.sampled_from(Kind), texts(INDICATOR_PIECES))
 def test_any_field_gives_a_value_or_nothing(kind, value):
     found = indicator_of(kind, value)
     assert found is None or all(part.value for part in (found, *found.within))
 
 
-@seeded
+@seeded(300)
 @given(
     st.lists(indicators, min_size=1, max_size=4, unique=True),
     st.sampled_from(["[.]", "(.)", "{.}", "[dot]", " [.] "]),
@@ -82,7 +82,7 @@ def test_defanged_indicators_come_back_as_they_were(originals, dot, at, scheme, 
     assert extract_indicators(f"saw {defanged}.") == originals
 
 
-@seeded
+@seeded(300)
 @given(texts(SECRET_PIECES))
 def test_masking_twice_is_masking_once(text):
     masked = mask_secrets(text)

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from dejahunt.knowledge.documents.model import Document, Part, Passage, Section
@@ -10,6 +10,7 @@ from dejahunt.knowledge.hunting.parsing.languages import parse
 from dejahunt.knowledge.hunting.parsing.tree import Literal, walk
 from dejahunt.knowledge.hunting.platforms import Platform
 from dejahunt.knowledge.visibility import Reach
+from tests.fuzzing import seeded
 
 PIECES = (
     "| | ( ) ( ) [ ] { } , ; = == : * - . .. ! \" ' \\ @ ` “ -> $left let where filter "
@@ -41,7 +42,7 @@ def survives(text):
     assert not read_passages([Passage(Document("a.md", "A", (), (section,), Reach.TEAM))]).caveats
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@seeded(400)
 @given(st.text(max_size=60) | QUERY_LIKE | QUERY_LIKE)
 def test_no_text_makes_a_parser_raise(text):
     survives(text)
