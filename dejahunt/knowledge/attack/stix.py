@@ -11,10 +11,12 @@ from typing import Any
 
 from dejahunt.knowledge.attack.catalog import Analytic, Catalog, Mitigation, Tactic, Technique
 from dejahunt.knowledge.errors import UserError
+from dejahunt.knowledge.limits.markup import MAX_JSON_VALUES, json_values
 from dejahunt.knowledge.text import digest
 
 Stix = dict[str, Any]
 
+MAX_MB = 250  # unpacked
 _CITATION = re.compile(r" ?\(Citation:(?:[^()]|\([^()]*\))*(?:\)|$)")
 _LINK = re.compile(r"\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)")
 
@@ -31,12 +33,19 @@ def read_bundle(path: Path) -> Catalog:
         RecursionError,
     )
     try:
-        content = path.read_bytes()
-        if content.startswith(b"\x1f\x8b"):
-            content = gzip.decompress(content)
-        return build_catalog(json.loads(content)["objects"], abridged=False)
+        return build_catalog(json.loads(_content(path))["objects"], abridged=False)
     except damage as error:
         raise UserError("bad_bundle", f"it is not a whole STIX bundle ({type(error).__name__}).") from error
+
+
+def _content(path: Path) -> bytes:
+    with path.open("rb") as file:
+        unpacked = gzip.GzipFile(fileobj=file) if file.peek().startswith(b"\x1f\x8b") else file
+        content = unpacked.read((MAX_MB << 20) + 1)
+    if len(content) > MAX_MB << 20 or json_values(content) > MAX_JSON_VALUES:
+        limit = f"{MAX_MB} MB or {MAX_JSON_VALUES:,} values"
+        raise UserError("bad_bundle", f"it holds over {limit}, which is far more than ATT&CK does.")
+    return content
 
 
 def build_catalog(objects: list[Stix], *, abridged: bool) -> Catalog:

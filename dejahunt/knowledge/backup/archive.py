@@ -6,6 +6,7 @@ import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,6 +14,8 @@ from pydantic import AwareDatetime, BaseModel
 from sqlalchemy import LargeBinary, Table
 
 from dejahunt.knowledge.errors import UserError
+from dejahunt.knowledge.files import NOT_A_FILE, is_stream
+from dejahunt.knowledge.limits.archives import Archive, unpacked_mb
 from dejahunt.knowledge.text import counted
 
 KIND: Literal["dejahunt-backup"] = "dejahunt-backup"
@@ -28,6 +31,7 @@ _NOUNS = {
     "runs": "drill",
 }
 _MAX_MANIFEST_BYTES = 10 << 20
+MAX_PART_MB = 250  # one row, or all of the team's files: several times what an import lets in
 # What zipfile, its decompressors and the decoders raise for bytes that are not as they were written.
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -92,7 +96,7 @@ def writing(path: Path) -> Iterator[Writer]:
 class Reader:
     """The zip's checksum of a member is checked as its last byte is read."""
 
-    def __init__(self, path: Path, archive: zipfile.ZipFile) -> None:
+    def __init__(self, path: Path, archive: Archive) -> None:
         self.path = path
         self._archive = archive
         self.manifest = self._manifest()
@@ -102,7 +106,9 @@ class Reader:
         binary = [column.name for column in table.columns if isinstance(column.type, LargeBinary)]
         count = 0
         with self._noticing_damage(table.name), self._archive.open(f"tables/{table.name}.jsonl") as member:
-            for line in member:
+            for line in iter(partial(member.readline, MAX_PART_MB << 20), b""):
+                if len(line) >= MAX_PART_MB << 20:
+                    raise damaged(self.path, f"a row of {table.name} unpacks to over {MAX_PART_MB} MB")
                 row = json.loads(line)
                 if set(row) != columns:
                     raise damaged(self.path, f"a row of {table.name} has the wrong columns")
@@ -115,13 +121,19 @@ class Reader:
 
     def files(self) -> dict[Path, bytes]:
         """By their paths below the data folder."""
-        found = {}
+        members = {}
         for name in self.manifest.files:
             path = Path(name)
             if len(path.parts) < 2 or path.parts[0] not in TEAM_FOLDERS or ".." in path.parts:
                 raise damaged(self.path, "it has a file that does not belong in the data folder")
             with self._noticing_damage(name):
-                found[path] = self._archive.read(f"files/{name}")
+                members[path] = self._archive.getinfo(f"files/{name}")
+        if unpacked_mb(members.values()) > MAX_PART_MB:
+            raise damaged(self.path, f"its files unpack to over {MAX_PART_MB} MB")
+        found = {}
+        for path, member in members.items():
+            with self._noticing_damage(path.as_posix()):
+                found[path] = self._archive.unpack(member)
         return found
 
     def _manifest(self) -> Manifest:
@@ -145,6 +157,8 @@ class Reader:
 
 @contextmanager
 def reading(path: Path) -> Iterator[Reader]:
+    if is_stream(path):
+        raise UserError("unreadable", f"{path} {NOT_A_FILE}")
     try:
         file = path.open("rb")
     except OSError as error:
@@ -152,7 +166,9 @@ def reading(path: Path) -> Iterator[Reader]:
     with file:
         starts_as_zip = file.read(2) == b"PK"
         try:
-            archive = zipfile.ZipFile(file)
+            archive = Archive(file)
+        except UserError as error:
+            raise _foreign(path) from error
         except _DAMAGE as error:
             raise (
                 damaged(path, "its end is missing or garbled") if starts_as_zip else _foreign(path)

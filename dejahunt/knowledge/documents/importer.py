@@ -8,11 +8,17 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import delete, insert, select, update
 
-from dejahunt.knowledge.documents.formats import READERS, UNREAD_ENDINGS, read_as_markdown
-from dejahunt.knowledge.documents.markdown import parse_markdown
+from dejahunt.knowledge.documents.formats import READERS, UNREAD_ENDINGS, read_playbook
 from dejahunt.knowledge.documents.model import Document
 from dejahunt.knowledge.errors import UserError
-from dejahunt.knowledge.files import CONTENT, find_files, refuse_link_out
+from dejahunt.knowledge.files import (
+    CONTENT,
+    find_files,
+    linked_folders,
+    located,
+    name_to_show,
+    refuse_link_out,
+)
 from dejahunt.knowledge.progress import Progress
 from dejahunt.knowledge.report import ImportReport
 from dejahunt.knowledge.store.database import Database
@@ -33,7 +39,7 @@ class _Stored:
 
 def import_playbooks(database: Database, given: Path, progress: Progress) -> ImportReport:
     """A file that cannot be read is reported, and its earlier version is kept."""
-    target = given.resolve()
+    target = located(given)
     files = find_files(target, READERS)
     stored = _stored(database)
     if not files and not any(Path(row.path).is_relative_to(target) for row in stored):
@@ -42,13 +48,13 @@ def import_playbooks(database: Database, given: Path, progress: Progress) -> Imp
         )
     root = _root(target, stored)
 
-    report = ImportReport(notes=_passed_over(target, files))
+    report = ImportReport(notes=[*_passed_over(target, files), *linked_folders(target)])
     fresh: list[_Stored] = []
     for done, file in enumerate(files, start=1):
         try:
             fresh.append(_read(file, root))
         except UserError as error:
-            report.refused[_printable(file.relative_to(root).as_posix())] = error.message
+            report.refused[name_to_show(file.relative_to(root))] = error.message
         progress("Reading playbooks", done, len(files))
 
     with database.write():
@@ -80,21 +86,17 @@ def _root(target: Path, stored: list[_Stored]) -> Path:
 def _passed_over(target: Path, files: list[Path]) -> list[str]:
     read = {file.with_suffix("") for file in files}
     unread = [file for file in find_files(target, UNREAD_ENDINGS) if file.with_suffix("") not in read]
-    return [
-        f"{_printable(file.name)} is in a format that I do not read. Save it as .docx." for file in unread
-    ]
-
-
-def _printable(name: str) -> str:
-    return name.encode(errors="replace").decode()
+    names = (name_to_show(file.relative_to(file.parent)) for file in unread)
+    return [f"{name} is in a format that I do not read. Save it as .docx." for name in names]
 
 
 def _read(file: Path, root: Path) -> _Stored:
-    if _printable(str(file)) != str(file):
+    if name_to_show(file) != file.as_posix():
         raise UserError("bad_name", "its name is not UTF-8. Rename it.")
     refuse_link_out(file, root)
-    name, markdown = file.relative_to(root).as_posix(), read_as_markdown(file)
-    parsed = TypeAdapter(Document).dump_python(parse_markdown(name, markdown), mode="json")
+    name = file.relative_to(root).as_posix()
+    markdown, document = read_playbook(file, name)
+    parsed = TypeAdapter(Document).dump_python(document, mode="json")
     return _Stored(name, str(file), str(root), markdown, parsed)
 
 

@@ -16,7 +16,7 @@ from dejahunt.knowledge.text import clip, slug, squeeze
 from dejahunt.knowledge.visibility import Reach
 
 TITLE_CHARACTERS = 150
-_FRONT_MATTER = re.compile(
+FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*[\w.\"-]+ ?:.*\n(?:.*\n)*?)(?:---|\.\.\.)[ \t]*$", re.M
 )
 _GENERIC_TITLE = re.compile(
@@ -26,10 +26,7 @@ _GENERIC_TITLE = re.compile(
 
 def parse_markdown(document_id: str, markdown: str, *, built_in: bool = False) -> Document:
     fields, body = _split_front_matter(markdown)
-    try:
-        pieces = read_pieces(body)
-    except RecursionError as error:
-        raise UserError("damaged", "its markup is nested too deeply. Simplify it.") from error
+    pieces = read_pieces(body)
     title_heading = _title_heading(pieces)
     sections = _sections([piece for piece in pieces if piece is not title_heading])
     if not any(section.parts for section in sections):
@@ -46,7 +43,7 @@ def parse_markdown(document_id: str, markdown: str, *, built_in: bool = False) -
 
 
 def _split_front_matter(markdown: str) -> tuple[dict[str, Any], str]:
-    match = _FRONT_MATTER.match(markdown)
+    match = FRONT_MATTER.match(markdown)
     if not match:
         return {}, markdown
     try:

@@ -19,6 +19,7 @@ from dejahunt.knowledge.documents.layout import (
 )
 from dejahunt.knowledge.documents.steps import is_stock_heading
 from dejahunt.knowledge.errors import UserError
+from dejahunt.knowledge.files import too_large
 
 if TYPE_CHECKING:
     from pypdf import PageObject
@@ -42,7 +43,13 @@ class _Run:
 
 
 def pdf_to_markdown(content: bytes) -> str:
-    rows = _without_running_text([_rows(page) for page in _pages(content)])
+    from pypdf.errors import LimitReachedError
+
+    try:
+        rows = _without_running_text([_rows(page) for page in _pages(content)])
+    except LimitReachedError as error:
+        fix = "Print it to a new PDF, or import the file it was made from."
+        raise UserError("too_large", f"a part of it unpacks to more than any page needs. {fix}") from error
     if not any(re.search(r"[^\W\d]{3}", row.text) for row in rows):
         raise UserError(
             "no_text", "it has no text, as with a scan. Run OCR on it, or import the file it was made from."
@@ -58,7 +65,7 @@ def _pages(content: bytes) -> list["PageObject"]:
     try:
         pages = PdfReader(io.BytesIO(content)).pages
         if len(pages) > MAX_PAGES:
-            raise UserError("too_large", f"it has over {MAX_PAGES} pages. Split it into smaller files.")
+            raise too_large(f"has over {MAX_PAGES} pages")
         pages[0].get_contents()  # a cipher that is not available shows only when a stream is read
     except (DependencyError, FileNotDecryptedError) as error:
         raise UserError(

@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from dejahunt.knowledge.documents.layout import escape
+from dejahunt.knowledge.limits.markup import refuse_many_elements
 from dejahunt.knowledge.text import squeeze
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ def html_to_markdown(html: str) -> str:
     from bs4 import BeautifulSoup
     from markdownify import MarkdownConverter
 
+    refuse_many_elements(html.encode(errors="replace"))
     page = BeautifulSoup(f"<div>{html}</div>", "html.parser")
     for furniture in page.select(_FURNITURE):
         furniture.extract()

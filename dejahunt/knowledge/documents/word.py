@@ -1,12 +1,14 @@
 """Reading Word files."""
 
 import io
-import zipfile
 from typing import Any
 
 from dejahunt.knowledge.documents.layout import MONOSPACE
 from dejahunt.knowledge.documents.web import html_to_markdown
 from dejahunt.knowledge.errors import UserError
+from dejahunt.knowledge.files import too_large
+from dejahunt.knowledge.limits.archives import Archive, unpacked_mb
+from dejahunt.knowledge.limits.markup import refuse_many_elements
 
 MAX_EXPANSION_MB = 20  # pictures hardly expand, so this bounds the XML
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how both encrypted and Word 97 files begin
@@ -27,11 +29,7 @@ def word_to_markdown(content: bytes) -> str:
         raise UserError(
             "encrypted", "it is encrypted, or in Word's old format. Save an unprotected copy as .docx."
         )
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(part.file_size for part in archive.infolist()) - len(content) > MAX_EXPANSION_MB << 20:
-            raise UserError(
-                "too_large", f"it unpacks to over {MAX_EXPANSION_MB} MB. Split it into smaller files."
-            )
+    _refuse_bomb(content)
     converted = mammoth.convert_to_html(
         io.BytesIO(content),
         style_map=_STYLES,
@@ -40,6 +38,16 @@ def word_to_markdown(content: bytes) -> str:
         transform_document=mammoth.transforms.paragraph(_mark_code),
     )
     return html_to_markdown(converted.value)
+
+
+def _refuse_bomb(content: bytes) -> None:
+    with Archive(io.BytesIO(content)) as archive:
+        if unpacked_mb(archive.infolist()) - len(content) / (1 << 20) > MAX_EXPANSION_MB:
+            raise too_large(f"unpacks to over {MAX_EXPANSION_MB} MB")
+        xml = b"".join(archive.unpack(part) for part in archive.infolist() if part.filename.endswith(".xml"))
+    if b"<!ENTITY" in xml:
+        raise UserError("damaged", "it declares an XML entity, and I expand none. Save it again in Word.")
+    refuse_many_elements(xml)
 
 
 def _mark_code(paragraph: Any) -> Any:

@@ -5,12 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from dejahunt.knowledge.errors import UserError
+from dejahunt.knowledge.files import NOT_TEXT, unreadable
 from dejahunt.knowledge.incidents.convert import Converter
 from dejahunt.knowledge.incidents.model import Incident, Skipped
 from dejahunt.knowledge.incidents.objects import json_lines_rows, json_rows
-from dejahunt.knowledge.incidents.sources import NOT_TEXT, Row
+from dejahunt.knowledge.incidents.sources import Row
 from dejahunt.knowledge.incidents.survey import Survey, survey
-from dejahunt.knowledge.incidents.tables import csv_rows, workbook_rows
+from dejahunt.knowledge.incidents.tables import csv_rows
+from dejahunt.knowledge.incidents.workbooks import workbook_rows
 
 ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx")
 
@@ -67,6 +69,6 @@ def _rows(path: Path, converter: Converter) -> Iterator[Row | Skipped]:
             case _:
                 raise UserError("unknown_format", f"its format is unknown. Save it as {', '.join(ENDINGS)}.")
     except OSError as error:
-        raise UserError("unreadable", f"it cannot be read ({error.strerror}). Check the file.") from error
+        raise unreadable(error) from error
     except UnicodeError as error:
         raise UserError("not_text", NOT_TEXT) from error

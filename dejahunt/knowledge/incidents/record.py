@@ -40,12 +40,15 @@ class Record(dict[str, Any]):
     @classmethod
     def from_pairs(cls, pairs: Iterable[tuple[str, Any]]) -> "Record":
         record = cls()
+        repeated: dict[str, list[Any]] = {}
         for name, value in pairs:
             key = column_key(name)
             if is_blank(record.get(key)):
                 record[key] = value
             elif not is_blank(value):  # Jira repeats a column for each label and comment
-                record[key] = [*_listed(record[key]), value]
+                if key not in repeated:
+                    record[key] = repeated[key] = [*_listed(record[key])]
+                repeated[key].append(value)
         return record
 
     def has(self, *keys: str) -> bool:

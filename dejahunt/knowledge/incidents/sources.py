@@ -9,9 +9,9 @@ from typing import TextIO
 from charset_normalizer import from_bytes
 
 from dejahunt.knowledge.errors import UserError
+from dejahunt.knowledge.files import NOT_TEXT
 from dejahunt.knowledge.incidents.record import Record
 
-NOT_TEXT = "it is not text in a known encoding. Save it as UTF-8."
 _ENCODINGS = ("utf_8", "utf_16", "cp1252")
 _BLOCK = 1 << 20
 _NOT_ASCII = bytes(range(128, 256))

@@ -1,18 +1,16 @@
-"""Rows from CSV files and workbooks, wherever their header is."""
+"""Rows from a table, wherever its header is, and the cells of a CSV file."""
 
 import csv
-import warnings
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from zipfile import BadZipFile
 
 from dejahunt.knowledge.errors import UserError
+from dejahunt.knowledge.files import NOT_TEXT
+from dejahunt.knowledge.incidents.gauge import Gauge, lines
 from dejahunt.knowledge.incidents.model import Skipped
 from dejahunt.knowledge.incidents.record import Record, column_key
-from dejahunt.knowledge.incidents.sources import NOT_TEXT, Row, open_text
+from dejahunt.knowledge.incidents.sources import Row, open_text
 from dejahunt.knowledge.incidents.words import is_restricted
 
 Cells = list[str]
@@ -21,8 +19,9 @@ Recognise = Callable[[Cells], int]  # how many of these cells are names of known
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # rows
 MAX_CELL = 10_000_000  # characters
-# What openpyxl lets through from a damaged file. An XML parser's error is a SyntaxError.
-_DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, OSError, SyntaxError, TypeError, ValueError)
+MAX_COLUMNS = 16_384  # as in Excel
+_LONG_CELL = f"a cell has over {MAX_CELL:,} characters. Shorten it, or close the quote that opens it."
+_STRAY_QUOTE = 'a quote is out of place. Close it, and write "" for one inside a cell.'
 
 
 def csv_rows(path: Path, recognise: Recognise) -> Iterator[Row | Skipped]:
@@ -33,59 +32,31 @@ def csv_rows(path: Path, recognise: Recognise) -> Iterator[Row | Skipped]:
         top = islice(_csv_cells(path, separator), HEADER_WITHIN)
         return max((_merit(cells, recognise) for cells in top), default=(0, 0))
 
-    return _rows(_csv_cells(path, max(SEPARATORS, key=merit)), recognise)
-
-
-def workbook_rows(path: Path, recognise: Recognise) -> Iterator[Row | Skipped]:
-    """Every visible sheet with a header of known columns, or else the sheet that comes closest."""
-    from openpyxl import load_workbook
-
-    warnings.filterwarnings("ignore", module="openpyxl")  # about styles and menus, which are of no use here
-    with path.open("rb") as file:
-        try:
-            with closing(load_workbook(file, read_only=True, data_only=True, keep_links=False)) as workbook:
-                sheets = {}
-                for sheet in workbook.worksheets:
-                    if sheet.sheet_state == "visible":
-                        sheet.reset_dimensions()  # exporters misstate them
-                        sheets[sheet.title] = _sheet_cells(sheet.iter_rows(values_only=True))
-                yield from _sheet_rows(sheets, recognise)
-        except _DAMAGE as error:
-            fix = "Save it again as .xlsx without a password, or as CSV."
-            raise UserError("bad_workbook", f"it is not a workbook that can be opened. {fix}") from error
-
-
-def _sheet_rows(sheets: dict[str, Iterator[Cells]], recognise: Recognise) -> Iterator[Row | Skipped]:
-    tops = {name: list(islice(rows, HEADER_WITHIN)) for name, rows in sheets.items()}
-    known = {name: max(map(recognise, top)) for name, top in tops.items() if any(map(any, top))}
-    enough = min(2, max(known.values(), default=0))
-    for name in known:
-        if known[name] >= enough:
-            prefix = f"sheet {name}, " if len(known) > 1 else ""
-            yield from _rows(chain(tops[name], sheets[name]), recognise, prefix)
-        else:
-            yield Skipped(f"sheet {name}", "it has no known columns. If it lists incidents, add `--map`.")
-
-
-def _sheet_cells(rows: Iterable[tuple[object, ...]]) -> Iterator[Cells]:
-    for row in rows:
-        # openpyxl leaves Excel's escape for a carriage return in place.
-        yield ["" if cell is None else str(cell).replace("_x000D_", "").strip() for cell in row]
+    return table_rows(_csv_cells(path, max(SEPARATORS, key=merit)), recognise)
 
 
 def _csv_cells(path: Path, separator: str) -> Iterator[Cells | Skipped]:
+    gauge = Gauge()
+
+    def measured(line: str) -> str:
+        gauge.count(line, line.count(separator))
+        return line
+
     with open_text(path) as text:
         # Unless it is strict, the reader lets one stray quote swallow the rows below in silence.
-        reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(
+            map(measured, lines(text)), delimiter=separator, skipinitialspace=True, strict=True
+        )
         while True:
+            gauge.reset()
             first = reader.line_num + 1
             try:
                 yield [cell.strip() for cell in next(reader)]
             except StopIteration:
                 return
-            except csv.Error:
+            except csv.Error as error:
                 where = f"lines {first} to {reader.line_num}" if reader.line_num > first else f"line {first}"
-                yield Skipped(where, 'a quote is out of place. Close it, and write "" for one inside a cell.')
+                yield Skipped(where, _LONG_CELL if "field limit" in str(error) else _STRAY_QUOTE)
 
 
 def _merit(cells: Cells | Skipped, recognise: Recognise) -> tuple[int, int]:
@@ -93,7 +64,7 @@ def _merit(cells: Cells | Skipped, recognise: Recognise) -> tuple[int, int]:
     return (0, 0) if isinstance(cells, Skipped) else (recognise(cells), sum(map(bool, cells)))
 
 
-def _rows(
+def table_rows(
     table: Iterator[Cells | Skipped], recognise: Recognise, prefix: str = ""
 ) -> Iterator[Row | Skipped]:
     numbered = enumerate(table, 1)
@@ -104,6 +75,8 @@ def _rows(
         return
     if any("\0" in name for name in header):
         raise UserError("not_text", NOT_TEXT)
+    if len(header) > MAX_COLUMNS:
+        raise UserError("too_large", f"it has over {MAX_COLUMNS:,} columns. Export fewer.")
     columns, keys = [name for name in header if name], [column_key(name) for name in header]
     above = [cell for _, cells in top[: max(start - 1, 0)] if isinstance(cells, list) for cell in cells]
     restricted = is_restricted("", *above)

@@ -8,8 +8,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from dejahunt.knowledge.attack.ids import technique_ids
-from dejahunt.knowledge.documents.formats import READERS, read_as_markdown
-from dejahunt.knowledge.documents.markdown import parse_markdown
+from dejahunt.knowledge.documents.formats import READERS, read_playbook
+from dejahunt.knowledge.documents.markdown import FRONT_MATTER
 from dejahunt.knowledge.documents.model import Document
 from dejahunt.knowledge.errors import did_you_mean
 from dejahunt.knowledge.files import read_text
@@ -24,7 +24,6 @@ _RECORD_KEYS = re.compile(
     r"authors?|owners?|date|created|(?:last.)?(?:updated|reviewed)|description|tags|version|layout"
 )
 _TLP = ("clear", "white", "green", "amber", "amber-strict", "red")
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 _MISTYPED = re.compile(r"\bT\d{4}\.(?:\d\d?|\d{4,})\b", re.I)
 _LINK = re.compile(r"(?<=\]\()(?![a-z]+:|/)[^()\s]{1,300}(?=[ )])", re.I)
 _CODE_SPAN = re.compile(r"`[^`]*`")
@@ -38,8 +37,8 @@ class Playbook:
 
     @classmethod
     def read(cls, file: Path, folder: Path) -> "Playbook":
-        markdown = read_as_markdown(file)
-        return cls(file, parse_markdown(file.relative_to(folder).as_posix(), markdown), markdown)
+        markdown, document = read_playbook(file, file.relative_to(folder).as_posix())
+        return cls(file, document, markdown)
 
 
 def check_playbook(playbook: Playbook, lookup: Lookup) -> Iterator[Problem]:
@@ -61,7 +60,7 @@ def check_playbook(playbook: Playbook, lookup: Lookup) -> Iterator[Problem]:
 
 
 def _front_matter(markdown: str) -> Iterator[Problem]:
-    if not (block := _FRONT_MATTER.match(markdown)):
+    if not (block := FRONT_MATTER.match(markdown)):
         return
     for entry in re.finditer(r"^(\w[\w.-]*) ?:(.*(?:\n[ \t-].*)*)", block[1], re.M):
         key, value = entry[1].lower(), entry[2]

@@ -91,16 +91,21 @@ def pattern_fault(pattern: str) -> str | None:
     if nested * max((int(count) or 1 for closing, count in counts if not closing), default=1) > MOST_REPEATS:
         return f"it asks for over {MOST_REPEATS:,} repeats"
     try:
-        regex.compile(pattern, regex.IGNORECASE)
+        _compiled(pattern)
     except (regex.error, RecursionError, OverflowError, ValueError, LookupError) as error:
         return str(error)
     return None
 
 
+def _compiled(pattern: str) -> regex.Pattern[str]:
+    """Not cached: one with many repeats takes megabytes, and the library would keep hundreds."""
+    return regex.compile(pattern, regex.IGNORECASE, cache_pattern=False)
+
+
 def matches(pattern: str, text: str) -> bool:
     """The whole text. A pattern that runs out of time has not matched."""
     try:
-        return bool(regex.fullmatch(pattern, text, regex.IGNORECASE, timeout=PATTERN_SECONDS))
+        return bool(_compiled(pattern).fullmatch(text, timeout=PATTERN_SECONDS))
     except (TimeoutError, MemoryError):
         return False
 
@@ -120,7 +125,7 @@ def found_in(pattern: str, text: str) -> list[str]:
     core = re.sub(r"(?:^|(?<=\|))\.\*\??|(?<!\\)\.\*\??(?=$|\|)", "", unanchored)
     found = []
     try:
-        for match in regex.finditer(rf"(?<!\w)(?:{core})(?!\w)", text, regex.I, timeout=PATTERN_SECONDS):
+        for match in _compiled(rf"(?<!\w)(?:{core})(?!\w)").finditer(text, timeout=PATTERN_SECONDS):
             found.append(match[0])
     except (TimeoutError, MemoryError, regex.error):
         pass

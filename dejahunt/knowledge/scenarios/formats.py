@@ -8,6 +8,7 @@ from pathlib import Path
 from dejahunt.knowledge.attack.catalog import Catalog
 from dejahunt.knowledge.documents.library import Shelf
 from dejahunt.knowledge.files import read_text
+from dejahunt.knowledge.limits.effort import within_effort
 from dejahunt.knowledge.scenarios.draft import Draft, UnreadableError
 from dejahunt.knowledge.scenarios.flows.reader import read_flow
 from dejahunt.knowledge.scenarios.hackerbot.reader import read_hackerbot
@@ -21,6 +22,10 @@ MAX_FLOW_CHARACTERS = 10_000_000  # most of an .afb is its drawing
 
 
 def read_draft(file: Path, catalog: Catalog, shelf: Shelf | None) -> Draft:
+    return within_effort(file, lambda: _read(file, catalog, shelf))
+
+
+def _read(file: Path, catalog: Catalog, shelf: Shelf | None) -> Draft:
     ending = file.suffix.lower()
     if ending == TEMPLATE:
         raise UnreadableError(1, "it is a Ruby template. Give me the XML that SecGen generates from it.")

@@ -9,7 +9,7 @@ from sqlalchemy import delete, insert, select
 from dejahunt.knowledge.attack.source import AttackSource
 from dejahunt.knowledge.documents.library import Shelf
 from dejahunt.knowledge.errors import UserError
-from dejahunt.knowledge.files import CONTENT, find_files, refuse_link_out
+from dejahunt.knowledge.files import CONTENT, find_files, linked_folders, refuse_link_out
 from dejahunt.knowledge.report import ImportReport
 from dejahunt.knowledge.scenarios.default import default_scenario
 from dejahunt.knowledge.scenarios.draft import Draft
@@ -65,7 +65,7 @@ class Scenarios:
             raise UserError(
                 "no_files", f"{given} holds no scenarios. I read files ending in {', '.join(ENDINGS)}."
             )
-        report = ImportReport()
+        report = ImportReport(notes=linked_folders(given))
         imported: dict[str, Draft] = {}
         for file in files:
             try:

@@ -24,10 +24,6 @@ _UNDER: dict[str, type[BaseModel]] = {
 _QUOTE_IT = "If it is text with a colon in it, put single quotes around it."
 
 
-def read_scenario(text: str) -> Scenario:
-    return read_yaml(text).checked()
-
-
 def read_yaml(text: str) -> Draft:
     tree = Tree(text)
     errors: list[ErrorDetails] = []

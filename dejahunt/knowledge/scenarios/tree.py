@@ -58,11 +58,11 @@ class _Loader(yaml.BaseLoader):
 
     _values = 0
 
-    def compose_scalar_node(self, anchor: Any) -> yaml.ScalarNode:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         self._values += 1
-        if self._values > 2 * MAX_VALUES:  # keys count here too
+        if self._values > 2 * MAX_VALUES + 1:  # keys and the root count here too
             raise UnreadableError(1, f"it has over {MAX_VALUES:,} values. Split it into smaller files.")
-        return super().compose_scalar_node(anchor)
+        return super().compose_node(parent, index)
 
 
 def _compose(text: str) -> yaml.MappingNode:

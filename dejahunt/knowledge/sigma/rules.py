@@ -49,6 +49,8 @@ def read_rules(path: Path) -> RuleSet:
 def load_documents(text: str, loader: Any) -> list[Any]:
     try:
         return list(yaml.load_all(text, Loader=loader))
+    except (LookupError, AttributeError) as error:  # as `!!bool maybe` raises
+        raise UserError("bad_yaml", "a value does not fit its `!!` tag. Remove the tag.") from error
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         if mark := getattr(error, "problem_mark", None):
             raise UserError("bad_yaml", f"it is not YAML at line {mark.line + 1}. {_YAML_FIX}") from error
@@ -78,7 +80,7 @@ def _rule(document: dict[str, Any]) -> Rule:
 
 
 def _strings(value: Any) -> list[str]:
-    """The first strings, at any depth. The steps are counted, as YAML aliases can multiply endlessly."""
+    """The first strings, at any depth."""
     found: list[str] = []
     pending = [value]
     for _ in range(MAX_VALUES):

@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 from sqlalchemy import JSON, Boolean, Float, Integer, LargeBinary, insert, select, text
 
+from dejahunt.knowledge.backup import archive
 from dejahunt.knowledge.backup.archive import reading
 from dejahunt.knowledge.backup.restore import restore_backup
 from dejahunt.knowledge.backup.save import save_backup
@@ -111,6 +112,15 @@ def test_every_value_of_every_table_comes_back_and_numbering_goes_on(source, bac
         assert connection.scalar(text("SELECT number FROM outbox WHERE payload IS NULL")) == 7
         row = {"conversation": "C1", "at": 0, "content": {}}
         assert connection.execute(insert(tables.exchanges), row).inserted_primary_key == (42,)
+
+
+@pytest.mark.parametrize(
+    ("member", "cause"), [("cases", "a row of cases unpacks"), ("é", "its files unpack")]
+)
+def test_a_part_that_unpacks_to_too_much_is_refused(backup, refusal, monkeypatch, tmp_path, member, cause):
+    monkeypatch.setattr(archive, "MAX_PART_MB", 1)
+    swollen = rewritten(backup, tmp_path / "swollen.zip", **{member: lambda _: bytes(2 << 20)})
+    assert f"{cause} to over 1 MB" in refusal(swollen).message
 
 
 def test_what_was_queued_can_be_left_out(backup, database, tmp_path):

@@ -16,8 +16,8 @@ from dejahunt.knowledge.files import CONTENT
 from dejahunt.knowledge.manpages import ManPages, ManReference
 from dejahunt.knowledge.scenarios.default import default_scenario
 from dejahunt.knowledge.scenarios.model import Pins
-from dejahunt.knowledge.scenarios.reader import read_scenario
 from tests.knowledge.attack.bundles import packaged_catalog
+from tests.scenarios import read_scenario
 from tests.tools.kql import kql_errors
 
 PLAYBOOKS = sorted((CONTENT / "playbooks").glob("*.md"))

@@ -3,8 +3,7 @@ import zipfile
 
 import pytest
 
-from dejahunt.knowledge.documents.formats import read_as_markdown
-from dejahunt.knowledge.documents.markdown import parse_markdown
+from dejahunt.knowledge.documents.formats import read_playbook
 from dejahunt.knowledge.documents.model import Passage
 from dejahunt.knowledge.documents.steps import steps_of
 from dejahunt.knowledge.errors import UserError
@@ -95,7 +94,7 @@ def bomb():
 
 def read(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
-    return parse_markdown(name, read_as_markdown(tmp_path / name))
+    return read_playbook(tmp_path / name, name)[1]
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,6 @@ def test_bad_files_are_refused_by_name_and_nothing_is_lost(bring, library, folde
     (folder / "old.doc").touch()
     write(tmp_path / "private.md")
     (folder / "link.md").symlink_to(tmp_path / "private.md")
-    (folder / "linked").symlink_to(tmp_path)
     (folder / os.fsdecode(b"caf\xe9.md")).write_text("Text")
     write(folder / "usb.md", "Block it.")
     report = bring(folder)

@@ -1,6 +1,6 @@
 import pytest
 
-from dejahunt.knowledge.documents.formats import read_as_markdown
+from dejahunt.knowledge.documents.formats import read_playbook
 from dejahunt.knowledge.documents.markdown import parse_markdown
 from dejahunt.knowledge.documents.model import Passage
 from dejahunt.knowledge.documents.steps import Phase, section_to_work, steps_of, summary_of
@@ -87,7 +87,7 @@ def test_a_summary_has_no_code_or_placeholders():
 
 def test_every_public_playbook_has_its_own_title_and_steps_for_every_phase(reference_data):
     files = sorted((reference_data / "retrieval" / "playbooks").rglob("*.md"))
-    documents = [parse_markdown(file.name, read_as_markdown(file)) for file in files]
+    documents = [read_playbook(file, file.name)[1] for file in files]
     assert len({document.title for document in documents}) == len(files) == 27
     for document in documents:
         for phase in Phase:

@@ -12,8 +12,8 @@ from dejahunt.knowledge.files import CONTENT
 from dejahunt.knowledge.indicators.extract import extract_indicators
 from dejahunt.knowledge.indicators.model import Kind
 from dejahunt.knowledge.manpages import ManReference
-from dejahunt.knowledge.scenarios.reader import read_scenario
 from tests.knowledge.attack.bundles import packaged_catalog
+from tests.scenarios import read_scenario
 
 FILES = sorted((CONTENT / "drills").glob("*.yml"))
 DOCUMENTATION = [ip_network(network) for network in ("192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24")]

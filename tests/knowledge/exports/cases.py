@@ -8,9 +8,9 @@ from dejahunt.knowledge.exports.dossier import Dossier
 from dejahunt.knowledge.exports.formats import export
 from dejahunt.knowledge.files import CONTENT
 from dejahunt.knowledge.scenarios.default import default_scenario
-from dejahunt.knowledge.scenarios.reader import read_scenario
 from dejahunt.knowledge.visibility import TEAM
 from tests.knowledge.attack.bundles import packaged_catalog
+from tests.scenarios import read_scenario
 
 START = datetime(2026, 3, 10, 2, 14, tzinfo=UTC)
 NAMES = {"U1": "Night analyst", "U2": "Incident lead"}

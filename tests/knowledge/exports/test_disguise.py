@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from dejahunt.knowledge.exports.formats import export
 from dejahunt.knowledge.indicators.extract import extract_indicators
 from dejahunt.knowledge.indicators.model import Kind
-from dejahunt.knowledge.scenarios.reader import read_scenario
 from tests.knowledge.exports.cases import (
     EVERY_KIND,
     SHA256,
@@ -24,6 +23,7 @@ from tests.knowledge.exports.cases import (
     opening,
     step,
 )
+from tests.scenarios import read_scenario
 
 RESERVED = ["192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "198.18.0.0/15", "2001:db8::/32"]
 KNOWN = [

@@ -9,7 +9,6 @@ from dejahunt.knowledge.drills.marking import Mark, mark
 from dejahunt.knowledge.errors import UserError
 from dejahunt.knowledge.exports.formats import export
 from dejahunt.knowledge.scenarios.model import Pins, Scenario, Stage
-from dejahunt.knowledge.scenarios.reader import read_scenario
 from dejahunt.knowledge.visibility import Viewer
 from tests.knowledge.attack.bundles import packaged_catalog
 from tests.knowledge.exports.cases import (
@@ -23,6 +22,7 @@ from tests.knowledge.exports.cases import (
     ransomware,
     step,
 )
+from tests.scenarios import read_scenario
 
 OUTSIDERS = Viewer("C1", external=True)
 

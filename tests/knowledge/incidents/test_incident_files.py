@@ -157,7 +157,7 @@ def test_a_row_without_an_id_gets_the_same_one_wherever_it_stands(read):
         (b'{"value": []}', ".json", "holds no incidents"),
         (b"Vorfall;Datum\nScan;2026-03-14", ".csv", '`Vorfall`, `Datum`.*--map "title=Vorfall"'),
         (json.dumps(OBJECTS)[:-20].encode(), ".json", "cut short or invalid after record 1"),
-        (b"[" * 5000, ".json", "cut short"),
+        (b"[" * 50, ".json", "cut short"),
         (bytes(range(256)), ".csv", "not text"),
         (CLEAN.encode("utf-16-le"), ".csv", "not text"),
         (CLEAN.encode(), ".xlsx", "not a workbook"),

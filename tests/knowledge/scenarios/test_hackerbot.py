@@ -9,8 +9,8 @@ from dejahunt.knowledge.drills.marking import Mark, mark
 from dejahunt.knowledge.errors import UserError
 from dejahunt.knowledge.scenarios.formats import id_from_name
 from dejahunt.knowledge.scenarios.model import Advance, Mode, Pins, Scenario
-from dejahunt.knowledge.scenarios.reader import read_scenario
 from tests.knowledge.scenarios.samples import BOT
+from tests.scenarios import read_scenario
 
 
 def test_a_bot_becomes_a_scenario_despite_its_quirks(read):

@@ -5,9 +5,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dejahunt.knowledge.errors import UserError
+from dejahunt.knowledge.scenarios import tree
 from dejahunt.knowledge.scenarios.model import Advance, Evidence, Mode, Question, Stage
-from dejahunt.knowledge.scenarios.reader import read_scenario, read_yaml
+from dejahunt.knowledge.scenarios.reader import read_yaml
 from tests.knowledge.scenarios.samples import SHORT_FORMS
+from tests.scenarios import read_scenario
 
 SCENARIO = """version: 1
 id: stolen
@@ -131,3 +133,9 @@ _VALUES = st.recursive(
 def test_whatever_is_wrong_with_them_the_stages_keep_their_places(stages):
     draft = read_yaml(json.dumps({"id": "a", "stages": stages}))
     assert len(draft.scenario.stages) == len(stages)
+
+
+def test_reading_stops_early_at_too_many_values_of_any_kind(monkeypatch):
+    monkeypatch.setattr(tree, "MAX_VALUES", 100)
+    with pytest.raises(UserError, match="it has over 100 values"):
+        read_yaml("a: [" + "[], " * 300 + "never closed")

@@ -6,9 +6,9 @@ import yaml
 from jsonschema import Draft202012Validator
 
 from dejahunt.knowledge.files import CONTENT
-from dejahunt.knowledge.scenarios.reader import read_scenario
 from dejahunt.knowledge.scenarios.schema import json_schema
 from tests.knowledge.scenarios.samples import SHORT_FORMS
+from tests.scenarios import read_scenario
 
 DOCS = Path(__file__).parents[3] / "docs"
 PUBLISHED = json.loads((DOCS / "scenario.schema.json").read_text("utf-8"))

@@ -77,7 +77,7 @@ def test_a_bad_file_is_named_and_the_rest_are_read(read):
 
 def test_endless_nesting_is_refused(read):
     [skipped] = read({"deep.yml": "- " * 200_000, "good.yml": YAML}).skipped
-    assert skipped.startswith("deep.yml: it is not YAML")
+    assert skipped.startswith("deep.yml: it is nested too deeply")
 
 
 def test_fields_of_the_wrong_shape_are_read_as_far_as_they_go(read):
@@ -87,8 +87,15 @@ def test_fields_of_the_wrong_shape_are_read_as_far_as_they_go(read):
 
 def test_aliases_cannot_multiply_a_rule(read):
     levels = "".join(f"  s{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(30))
-    [rule] = read({"bomb.yml": f"title: a\ndetection:\n  s0: &a0 [x]\n{levels}"}).rules
-    assert 0 < len(rule.values) <= MAX_VALUES
+    [skipped] = read({"bomb.yml": f"title: a\ndetection:\n  s0: &a0 [x]\n{levels}", "good.yml": YAML}).skipped
+    assert skipped.endswith("use fewer YAML aliases.")
+
+
+def test_aliases_in_ordinary_use_are_followed_and_long_lists_are_cut(read):
+    values = ", ".join(f"v{number}" for number in range(1000))
+    [rule] = read({"a.yml": f"title: a\nlist: &list [{values}]\ndetection: {{s: *list}}"}).rules
+    assert rule.values[0] == "v0"
+    assert len(rule.values) <= MAX_VALUES
 
 
 def test_a_source_without_rules_is_refused(read):

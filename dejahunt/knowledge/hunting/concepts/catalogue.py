@@ -9,10 +9,11 @@ from dejahunt.knowledge.attack.catalog import Catalog
 from dejahunt.knowledge.attack.ids import parent_of
 from dejahunt.knowledge.attack.source import AttackSource
 from dejahunt.knowledge.errors import Caveat, UserError
-from dejahunt.knowledge.files import CONTENT, find_files, read_text, signature
+from dejahunt.knowledge.files import CONTENT, find_files, signature
 from dejahunt.knowledge.hunting.concepts.model import Concept
 from dejahunt.knowledge.hunting.concepts.reader import read_concepts
 from dejahunt.knowledge.hunting.intent.vocabulary import Vocabulary
+from dejahunt.knowledge.limits.yaml_files import read_yaml_text
 from dejahunt.knowledge.visibility import Reach, Viewer
 
 
@@ -63,7 +64,7 @@ def _read(attack: Catalog, team_files: list[Path]) -> Catalogue:
         concepts += read_concepts(file.read_text("utf-8"), built_in=True)
     for file in team_files:
         try:
-            concepts += read_concepts(read_text(file), built_in=False)
+            concepts += read_concepts(read_yaml_text(file), built_in=False)
         except UserError as error:
             caveats.append(Caveat("degraded", f"The concepts in `{file.name}` are not in use: {error}"))
     return Catalogue({concept.id: concept for concept in concepts}, attack, tuple(caveats))

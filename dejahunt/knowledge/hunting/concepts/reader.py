@@ -11,6 +11,7 @@ from pydantic import Field as Limits
 from dejahunt.knowledge.errors import UserError, did_you_mean
 from dejahunt.knowledge.hunting.concepts.model import Clue, Concept
 from dejahunt.knowledge.hunting.plan import Branch, Condition, Event, Field, Match, Op, all_of, negate
+from dejahunt.knowledge.text import clip
 
 Named = TypeVar("Named", bound=StrEnum)
 
@@ -75,7 +76,7 @@ def _member(kind: type[Named], name: object) -> Named:
         return kind(str(name))
     except ValueError as error:
         advice = did_you_mean(str(name), kind) or f" Use one of {', '.join(kind)}."
-        raise _refusal(f"there is no {kind.__name__.lower()} `{name}`.{advice}") from error
+        raise _refusal(f"there is no {kind.__name__.lower()} `{clip(str(name), 60)}`.{advice}") from error
 
 
 def _refusal(reason: str) -> UserError:

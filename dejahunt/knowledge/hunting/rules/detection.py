@@ -12,8 +12,10 @@ from dejahunt.knowledge.hunting.plan import Branch, Condition, Field, Match, Op,
 from dejahunt.knowledge.hunting.rules.logsources import LogSource
 from dejahunt.knowledge.hunting.rules.model import NoPlanError
 from dejahunt.knowledge.hunting.rules.sysmon import hash_match, respelt
+from dejahunt.knowledge.limits.markup import too_deep
 from dejahunt.knowledge.text import clip
 
+MAX_MODIFIERS = 8
 _CASE_NOTE = "The rule compares some text by case; the query does not."
 _ANY = types.SpecialChars.WILDCARD_MULTI
 _BY_OPEN_ENDS = {
@@ -28,18 +30,36 @@ _COMPARISONS = {"GT": (Op.GREATER, 0), "GTE": (Op.GREATER, -1), "LT": (Op.LESS, 
 
 def plan_of(title: str, detection: Any, source: LogSource) -> Plan:
     converter = _Converter(source)
+    _refuse_multiplying(detection)
     try:
         trees = [each.parsed for each in SigmaDetections.from_dict(detection).parsed_condition]
         condition = any_of(*map(converter.condition, trees))
     except SigmaError as error:
         raise UserError("bad_rule", f"its detection is not valid Sigma: {clip(str(error), 200)}") from error
-    except (TypeError, AttributeError, ValueError, IndexError, RecursionError) as error:
+    except RecursionError as error:
+        raise too_deep() from error
+    except (TypeError, AttributeError, ValueError, IndexError) as error:
         # pySigma takes the shape of a detection on trust.
         raise UserError(
             "bad_rule", "its detection is not laid out as Sigma's are. Check its indentation."
         ) from error
     notes = tuple(dict.fromkeys(filter(None, converter.notes)))
     return Plan(title, (Branch(source.event, condition),), notes=notes)
+
+
+def _refuse_multiplying(detection: object) -> None:
+    """Each encoding makes a value longer, or makes several of it, so a chain of them grows without end."""
+    waiting, met = [detection], set()
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, dict | list) and id(part) not in met:  # YAML's aliases can make a loop
+            met.add(id(part))
+            waiting += part.values() if isinstance(part, dict) else part
+            for key in part if isinstance(part, dict) else ():
+                modifiers = str(key).split("|")[1:]
+                if len(modifiers) > MAX_MODIFIERS or modifiers.count("windash") > 1:
+                    limit = f"over {MAX_MODIFIERS} modifiers, or `windash` twice"
+                    raise UserError("bad_rule", f"`{clip(str(key), 60)}` has {limit}. Remove some.")
 
 
 class _Converter:

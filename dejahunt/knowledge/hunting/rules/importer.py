@@ -1,13 +1,16 @@
 """Bringing the team's stored Sigma rules into line with a file, folder or zip."""
 
 from collections import Counter
+from functools import partial
 from pathlib import Path, PurePath
 
 from sqlalchemy import delete, insert, select
 
 from dejahunt.knowledge.errors import UserError
+from dejahunt.knowledge.files import linked_folders, located
 from dejahunt.knowledge.hunting.rules.model import HuntRule
 from dejahunt.knowledge.hunting.rules.reader import read_hunt_rules
+from dejahunt.knowledge.limits.effort import within_effort
 from dejahunt.knowledge.progress import Progress
 from dejahunt.knowledge.report import ImportReport
 from dejahunt.knowledge.sigma.files import ENDINGS, rule_files, short_name
@@ -21,9 +24,7 @@ _NOT_A_RULE = "it holds no rule in use. A rule has a `title` and a `detection`, 
 
 def import_sigma(database: Database, given: Path, progress: Progress) -> ImportReport:
     """A file that cannot be read is reported, and its earlier version is kept."""
-    target = given.resolve()
-    if not target.exists():
-        raise UserError("not_found", f"There is no file or folder at {given}. Check the path.")
+    target = located(given)
     try:
         files = dict(rule_files(target))
     except UserError as error:
@@ -38,12 +39,12 @@ def import_sigma(database: Database, given: Path, progress: Progress) -> ImportR
     rules: list[HuntRule] = []
     for done, (path, read) in enumerate(files.items(), start=1):
         try:
-            rules += _rules(path, text := read())
+            rules += within_effort(Path(path), partial(_rules, path, text := read()))
             fresh[path] = text
         except UserError as error:
             report.refused[short_name(path, target)] = error.message
         progress("Reading Sigma rules", done, len(files))
-    report.notes += _notes(rules)
+    report.notes += [*_notes(rules), *linked_folders(target)]
 
     with database.write() as connection:
         stored = _stored(database, target)

@@ -71,6 +71,6 @@ def _plan(title: str, document: dict[str, Any], source: dict[str, Any]) -> Plan:
 
 
 def _words(value: Any, limit: int = 300) -> str:
-    """A scalar or a list of them. Anything deeper is passed over, as YAML aliases can multiply endlessly."""
+    """A scalar or a list of them. Anything deeper is passed over."""
     items = value if isinstance(value, list) else [value]
     return clip(", ".join(str(item) for item in items[:100] if isinstance(item, str | int | float)), limit)
