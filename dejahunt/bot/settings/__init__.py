@@ -1,14 +1,13 @@
 """Settings, from the environment or `.env`."""
 
-import io
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dotenv import dotenv_values
 from platformdirs import user_data_path
 
+from dejahunt.bot.settings.env_file import read_env_file
 from dejahunt.bot.settings.models import chat_model, embedding_model
 from dejahunt.bot.settings.monitoring import Monitoring, monitoring
 from dejahunt.bot.settings.sentinel import sentinel_config
@@ -17,7 +16,6 @@ from dejahunt.bot.settings.teams import TeamsSettings, teams_settings
 from dejahunt.bot.settings.values import Values
 from dejahunt.knowledge.assistant.model import ChatModel
 from dejahunt.knowledge.errors import UserError
-from dejahunt.knowledge.files import read_text
 from dejahunt.knowledge.hunting.platforms import Platform
 from dejahunt.knowledge.search.models import HostedModel, LocalModel
 from dejahunt.knowledge.sentinel.config import Misconfigured, SentinelConfig
@@ -58,14 +56,7 @@ class Settings:
 
 def load_settings() -> Settings:
     """The environment wins over `.env` in the current folder."""
-    file = Path(".env")
-    try:
-        saved = (
-            dotenv_values(stream=io.StringIO(read_text(file)), interpolate=False) if file.is_file() else {}
-        )
-    except UserError as error:
-        raise UserError("bad_setting", f".env: {error}") from error
-    return read_settings({name: value or "" for name, value in saved.items()} | dict(os.environ))
+    return read_settings(read_env_file(Path(".env")) | dict(os.environ))
 
 
 def read_settings(environment: Mapping[str, str]) -> Settings:

@@ -18,7 +18,15 @@ class Values:
         return self.environment.get(name, "").strip()
 
     def path(self, name: str) -> Path | None:
-        return Path(self.text(name)).expanduser().absolute() if self.text(name) else None
+        text = self.text(name)
+        if any(character < " " for character in text):
+            fix = "Between double quotes, a backslash starts an escape: use single quotes."
+            raise UserError("bad_setting", f"{name} has a control character in its path. {fix}")
+        try:
+            return Path(text).expanduser().absolute() if text else None
+        except RuntimeError as error:
+            fix = f"Set {name} to a full path: its `~` leads to nobody's home folder."
+            raise UserError("bad_setting", fix) from error
 
     def ids(self, name: str) -> frozenset[str]:
         return frozenset(self.text(name).replace(",", " ").split())
@@ -31,7 +39,7 @@ class Values:
 
     def number(self, name: str, default: int, *, highest: int) -> int:
         text = self.text(name) or str(default)
-        if not text.isdecimal() or int(text) > highest:
+        if not text.isdecimal() or len(text) > 100 or int(text) > highest:
             raise UserError("bad_setting", f"Set {name} to a whole number up to {highest}.")
         return int(text)
 
