@@ -1,4 +1,4 @@
-"""python -m benchmarks.speed [PART...] [--sizes 10000 100000] [--rows 1000 4000] [--folder DIR]"""
+"""python -m benchmarks.speed [PART...] [--sizes 10000 100000] [--rows 1000 10000] [--folder DIR]"""
 
 import asyncio
 import shutil
@@ -11,12 +11,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks.speed.acknowledging import measure_acknowledging
 from benchmarks.speed.answering import measure_answers
 from benchmarks.speed.filling import fill
 from benchmarks.speed.history import History
 from benchmarks.speed.importing import measure_import
-from benchmarks.speed.serving import measure_acknowledging, measure_memory, measure_restart
-from benchmarks.speed.store import Store
+from benchmarks.speed.serving import measure_memory, measure_restart
+from benchmarks.speed.store import Store, percentile
 from dejahunt.knowledge.attack.source import AttackSource
 
 PARTS = ("answers", "restart", "memory", "acknowledging", "importing")
@@ -31,13 +32,14 @@ class Benchmark:
 
     def answers(self) -> None:
         for size in self.sizes:
-            took = _in_a_new_process(measure_answers, self._filled(size), self.scratch)
+            took, profile = _in_a_new_process(measure_answers, self._filled(size), self.scratch)
             for verb in ("guide", "seen"):
                 print(
                     f"{verb} p95 at {size:,}: {_against(took[verb], took['plain'], 'ms', 'plain retrieval')}"
                 )
             added = took["pinned"] - took["bare"]
             print(f"Ten pins at {size:,}: {added:+.1f} ms on a median of {took['bare']:.1f} ms")
+            print(f"guide's mean at {size:,}: {_listed(profile)}")
 
     def restart(self) -> None:
         took = asyncio.run(measure_restart(self._filled(self.sizes[-1])))
@@ -53,16 +55,21 @@ class Benchmark:
             print(f"Memory at {size:,}: {used['steady']:.0f} MB steady, {used['peak']:.0f} MB at the peak")
 
     def acknowledging(self) -> None:
-        p99 = asyncio.run(measure_acknowledging(self._copy(self.sizes[0]), self._history(seed=5)))
-        print(f"Acknowledgement p99: {_against(p99['dejahunt'], p99['bolt'], 'ms', 'bare Bolt')}")
+        took = asyncio.run(measure_acknowledging(self._copy(self.sizes[0]), self._history(seed=5)))
+        for share in (0.5, 0.99):
+            against = _against(percentile(took.ours, share), percentile(took.bare, share), "ms", "bare Bolt")
+            print(f"Acknowledgement p{100 * share:.0f}: {against}")
+        print(f"Storing a request, p99: {_listed(took.steps)}")
+        print(f"The last answer came {took.backlog_seconds:.0f} s after the last request")
 
     def importing(self) -> None:
-        for rows in self.rows:
+        for rows, size in [*((rows, 0) for rows in self.rows), (self.rows[0], self.sizes[-1])]:
             export = self.scratch / "export.csv"
-            self._history(seed=1).write(export, rows)
-            took = measure_import(self._copy(0), export)
+            self._history(seed=7).write(export, rows)
+            took = measure_import(self._copy(size), export)
             print(
-                f"Import of {rows:,}: {took['import']:.0f} s, {1000 * took['import'] / rows:.1f} ms a row,"
+                f"Import of {rows:,} into {size:,}: {took['import']:.0f} s,"
+                f" {1000 * took['import'] / rows:.1f} ms a row,"
                 f" {took['embedding'] / took['import']:.0%} of the embedder's rate;"
                 f" again in {took['again']:.1f} s, {took['again'] / took['import']:.1%}"
             )
@@ -94,11 +101,15 @@ def _against(ours: float, theirs: float, unit: str, baseline: str) -> str:
     return f"{ours:.1f} {unit}, {ours / theirs:.2f} × {baseline} ({theirs:.1f} {unit})"
 
 
+def _listed(milliseconds: dict[str, float]) -> str:
+    return ", ".join(f"{step} {taken:.1f} ms" for step, taken in milliseconds.items())
+
+
 def main() -> None:
     parser = ArgumentParser()
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; by default all")
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000], help="of the history")
-    parser.add_argument("--rows", nargs="+", type=int, default=[1000, 4000], help="of the timed imports")
+    parser.add_argument("--rows", nargs="+", type=int, default=[1000, 10_000], help="of the timed imports")
     parser.add_argument("--folder", type=Path, help="keeps the filled stores for the next run")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):

@@ -5,9 +5,11 @@ import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from statistics import mean
 
 from benchmarks.speed.history import History
 from benchmarks.speed.plain import PlainRetrieval
+from benchmarks.speed.stopwatch import timing
 from benchmarks.speed.store import Store, percentile
 from dejahunt.bot.slack.render import render
 from dejahunt.bot.wiring import open_knowledge
@@ -17,16 +19,32 @@ from dejahunt.knowledge.base import KnowledgeBase
 from dejahunt.knowledge.cases.model import Place
 from dejahunt.knowledge.progress import unreported
 
-WARM_UP, ROUNDS = 20, 200
+WARM_UP, ROUNDS = 20, 500
 TEN_PINS = {
     "mitre_techniques": ["T1003.001", "T1021.001", "T1059.001", "T1078", "T1486", "T1490"],
     "documents": [f"ransomware.md#{part}" for part in ("investigation", "containment", "recovery")],
     "man_pages": ["man"],
 }
+STEPS = {
+    "embedding": ("dejahunt.knowledge.search.local.LocalEmbedder.embed",),
+    "Chroma": ("dejahunt.knowledge.search.index.Index.nearest",),
+    "finding and loading past incidents": (
+        "dejahunt.knowledge.memory.records.Records.holding",
+        "dejahunt.knowledge.memory.records.Records.numbered",
+        "dejahunt.knowledge.memory.gists.Gists.tellers",
+    ),
+    "ranking them": ("dejahunt.knowledge.memory.recall.Memory._rank",),
+    "ranking techniques and playbooks": (
+        "dejahunt.knowledge.search.mapper.Mapper.rank",
+        "dejahunt.knowledge.search.ranker.Ranker.rank",
+    ),
+    "rendering": ("benchmarks.speed.answering.render",),
+}
 
 
-def measure_answers(store: Store, scratch: Path) -> dict[str, float]:
-    """Milliseconds: the 95th percentile of each, and the medians with and without pins."""
+def measure_answers(store: Store, scratch: Path) -> tuple[dict[str, float], dict[str, float]]:
+    """Milliseconds: the 95th percentile of each and the medians with and without pins, and then the mean of
+    each step of `guide`."""
     plain = PlainRetrieval(store, scratch / f"plain-{store.home.name}")
     with open_knowledge(store.settings, hold_index=True) as knowledge:
         router = Router(knowledge)
@@ -40,8 +58,12 @@ def measure_answers(store: Store, scratch: Path) -> dict[str, float]:
         times = _race(rivals, History(knowledge.attack.catalog(), seed=2), knowledge)
         stages = {name: partial(_ask, router, name, "guide") for name in ("bare", "pinned")}
         by_stage = _race(stages, History(knowledge.attack.catalog(), seed=3), knowledge)
+        with timing(STEPS) as steps:
+            whole = _race({"guide": rivals["guide"]}, History(knowledge.attack.catalog(), seed=6), knowledge)
+    profile = {step: sum(taken) / (WARM_UP + ROUNDS) for step, taken in steps.items()}
+    profile["the rest"] = mean(whole["guide"]) - sum(profile.values())
     medians = {name: percentile(taken, 0.5) for name, taken in by_stage.items()}
-    return {name: percentile(taken, 0.95) for name, taken in times.items()} | medians
+    return {name: percentile(taken, 0.95) for name, taken in times.items()} | medians, profile
 
 
 def _open_cases(knowledge: KnowledgeBase, router: Router, store: Store) -> None:

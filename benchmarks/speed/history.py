@@ -54,9 +54,10 @@ class History:
         self._lessons = [line for sample in sample_incidents() for line in sentences(sample.lesson)]
 
     def write(self, path: Path, rows: int) -> None:
+        """As an export, with IDs that a filled store does not have."""
         with path.open("w", newline="") as file:
             first, *rest = (
-                {"id": name, "created": created.isoformat(), **story.cells}
+                {"id": f"NEW-{name}", "created": created.isoformat(), **story.cells}
                 for name, created, story in islice(self.incidents(), rows)
             )
             writer = csv.DictWriter(file, first)

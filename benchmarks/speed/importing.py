@@ -12,9 +12,10 @@ SAMPLE = 200
 
 
 def measure_import(store: Store, export: Path) -> dict[str, float]:
+    [(before,)] = store.select("SELECT coalesce(max(number), 0) FROM records")
     first = store.seconds_to("import", "incidents", export)
     again = store.seconds_to("import", "incidents", export)
-    texts = [text for (text,) in store.select("SELECT DISTINCT gist FROM records")]
+    texts = [text for (text,) in store.select(f"SELECT DISTINCT gist FROM records WHERE number > {before}")]
     embedder, sample = LocalEmbedder(LocalModel(), unreported), texts[:: max(1, len(texts) // SAMPLE)]
     began = time.perf_counter()
     embedder.embed(sample)

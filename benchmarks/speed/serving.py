@@ -1,4 +1,4 @@
-"""`serve` as a process against a fake Slack: restart, memory, and acknowledgements during an import."""
+"""`serve` as a process against a fake Slack: its restart and its memory."""
 
 import asyncio
 import socket
@@ -18,8 +18,7 @@ from tests.fakes.slack.people import People
 from tests.fakes.slack.server import BOT_TOKEN, SIGNING_SECRET, FakeSlack
 from tests.team import environment
 
-RATE, LOAD_SECONDS = 25, 20
-RESTARTS = 3
+RESTARTS = 5
 QUESTIONS = 80
 # What any bot of this kind must do before it can answer.
 _FLOOR = """
@@ -50,14 +49,14 @@ class Bot:
 
 
 @asynccontextmanager
-async def running(store: Store | None) -> AsyncIterator[Bot]:
+async def running(store: Store | None, module: str = "dejahunt") -> AsyncIterator[Bot]:
     """dejahunt, or with no store the bare app."""
     slack = FakeSlack(first_second=int(time.time()))  # or a restarted bot would take its events for repeats
     async with TestServer(slack.app, host="127.0.0.1") as server:
         slack.url, port = f"http://127.0.0.1:{server.port}", _free_port()
         settings = {"SLACK_BOT_TOKEN": BOT_TOKEN, "SLACK_SIGNING_SECRET": SIGNING_SECRET, "PORT": str(port)}
         settings |= {"SLACK_API_URL": f"{slack.url}/api", "DEJAHUNT_RATE_LIMIT": "0"}
-        process = store.start("serve", **settings) if store else _start_bare(settings)
+        process = store.start("serve", module=module, **settings) if store else _start_bare(settings)
         bot = Bot(People(slack, port), process)
         watcher = asyncio.create_task(bot.watch_memory())
         try:
@@ -112,40 +111,3 @@ async def measure_memory(store: Store, history: History) -> dict[str, float]:
             "steady": megabytes(bot.process.pid),
             "peak": max(bot.peak, megabytes(bot.process.pid, "VmHWM")),
         }
-
-
-async def measure_acknowledging(store: Store, history: History) -> dict[str, float]:
-    """The 99th percentile in milliseconds. Both bots share the machine with the same import."""
-    export = store.home.with_suffix(".more.csv")
-    history.write(export, 20_000)
-    export.write_text(export.read_text().replace("INC-", "MORE-"))
-    importer = store.start("import", "incidents", export)
-    try:
-        p99 = {}
-        for name, served in (("dejahunt", store), ("bolt", None)):
-            async with running(served) as bot:
-                await bot.answer("guide ransomware") if served else await _acknowledge(bot, "ready", 0)
-                p99[name] = percentile(await _load(bot, history), 0.99)
-        if importer.poll() is not None:
-            raise SystemExit("The import ended before the measurement did.")
-        return p99
-    finally:
-        importer.terminate()
-        await asyncio.to_thread(importer.wait)
-
-
-async def _load(bot: Bot, history: History) -> list[float]:
-    """Requests go out on time whether or not earlier ones have been acknowledged."""
-    began, sent = time.perf_counter(), []
-    for number in range(RATE * LOAD_SECONDS):
-        await asyncio.sleep(began + number / RATE - time.perf_counter())
-        text = f"{('guide', 'seen', 'note', 'status')[number % 4]} {history.question() * (number % 4 < 3)}"
-        sent.append(asyncio.create_task(_acknowledge(bot, text, number)))
-    return await asyncio.gather(*sent)
-
-
-async def _acknowledge(bot: Bot, text: str, number: int) -> float:
-    event = bot.people.mention_event(text, channel=f"C{number % 25}", user=f"U{number % 50}")
-    began = time.perf_counter()
-    await bot.people.event(event)
-    return 1000 * (time.perf_counter() - began)

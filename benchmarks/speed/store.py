@@ -21,10 +21,10 @@ class Store:
     def settings(self) -> Settings:
         return read_settings(local_settings(self.home))
 
-    def start(self, *words: object, **settings: str) -> subprocess.Popen[bytes]:
+    def start(self, *words: object, module: str = "dejahunt", **settings: str) -> subprocess.Popen[bytes]:
         with self.home.with_suffix(".log").open("ab") as log:
             return subprocess.Popen(
-                [sys.executable, "-m", "dejahunt", *map(str, words)],
+                [sys.executable, "-m", module, *map(str, words)],
                 env=environment(local_settings(self.home, **settings)),
                 cwd=self.home.parent,
                 stdin=subprocess.DEVNULL,

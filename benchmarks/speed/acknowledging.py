@@ -1,0 +1,70 @@
+"""Acknowledgements under load, while an import runs."""
+
+import asyncio
+import json
+import time
+from dataclasses import dataclass
+
+from benchmarks.speed import timed_bot
+from benchmarks.speed.history import History
+from benchmarks.speed.serving import Bot, running
+from benchmarks.speed.store import Store, percentile
+
+RATE, LOAD_SECONDS = 25, 40
+SETTLING_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Acknowledgements:
+    ours: list[float]  # milliseconds
+    bare: list[float]
+    steps: dict[str, float]  # of storing a request: the 99th percentile of each
+    backlog_seconds: float  # from the last request to the last answer
+
+
+async def measure_acknowledging(store: Store, history: History) -> Acknowledgements:
+    """Both bots share the machine with the same import."""
+    export = store.home.with_suffix(".more.csv")
+    history.write(export, 20_000)
+    importer = store.start("import", "incidents", export)
+    try:
+        async with running(store, timed_bot.__name__) as bot:
+            await bot.answer("guide ransomware")
+            ours = await _load(bot, history)
+            backlog_seconds = await asyncio.to_thread(_until_answered, store)
+        async with running(None) as bot:
+            await _acknowledge(bot, "ready", 0)
+            bare = await _load(bot, history)
+        if importer.poll() is not None:
+            raise SystemExit("The import ended before the measurement did.")
+    finally:
+        importer.terminate()
+        await asyncio.to_thread(importer.wait)
+    stored = list(map(json.loads, store.home.with_name(timed_bot.FILE).read_text().splitlines()))
+    steps = {step: percentile([batch[step] for batch in stored], 0.99) for step in stored[0]}
+    return Acknowledgements(ours, bare, steps, backlog_seconds)
+
+
+def _until_answered(store: Store) -> float:
+    began, unfinished = time.perf_counter(), "SELECT 1 FROM {} WHERE finished_at IS NULL"
+    while store.select(unfinished.format("inbox")) or store.select(unfinished.format("outbox")):
+        time.sleep(0.1)
+    return time.perf_counter() - began
+
+
+async def _load(bot: Bot, history: History) -> list[float]:
+    """Requests go out on time whether or not earlier ones have been acknowledged."""
+    await asyncio.sleep(SETTLING_SECONDS)
+    began, sent = time.perf_counter(), []
+    for number in range(RATE * LOAD_SECONDS):
+        await asyncio.sleep(began + number / RATE - time.perf_counter())
+        text = f"{('guide', 'seen', 'note', 'status')[number % 4]} {history.question() * (number % 4 < 3)}"
+        sent.append(asyncio.create_task(_acknowledge(bot, text, number)))
+    return await asyncio.gather(*sent)
+
+
+async def _acknowledge(bot: Bot, text: str, number: int) -> float:
+    event = bot.people.mention_event(text, channel=f"C{number % 25}", user=f"U{number % 50}")
+    began = time.perf_counter()
+    await bot.people.event(event)
+    return 1000 * (time.perf_counter() - began)
