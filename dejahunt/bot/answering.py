@@ -12,7 +12,7 @@ from dejahunt.bot.platform import MAX_POSTPONEMENTS, Arrival, Platforms, Refused
 from dejahunt.bot.pump import Pump
 from dejahunt.bot.threads import Turns
 from dejahunt.handlers.blocks import Aside, Person
-from dejahunt.handlers.messages import Audience, Reply, Request, Timer
+from dejahunt.handlers.messages import EXERCISE, Audience, Reply, Request, Timer
 from dejahunt.handlers.router import Commit, Router
 from dejahunt.knowledge.base import KnowledgeBase
 from dejahunt.knowledge.cases.model import TERMINAL
@@ -35,6 +35,7 @@ class Answering:
     ) -> None:
         self._database = knowledge.database
         self._cases = knowledge.cases
+        self._drills = knowledge.drills
         self._router = router
         self._platforms = platforms
         self._outbox = outbox
@@ -49,7 +50,8 @@ class Answering:
         arrival = replace(arrival_in(job), patient=postponed < MAX_POSTPONEMENTS)
         try:
             if job.attempts - postponed > MAX_ATTEMPTS:
-                raise RefusedError(GAVE_UP)
+                in_drill = await asyncio.to_thread(self._drills.open_in, arrival.request.place.channel)
+                raise RefusedError(replace(GAVE_UP, banner=EXERCISE if in_drill else ""))
             request = await self._platforms.of(arrival.route).complete(arrival)
             request = replace(request, direct=arrival.route.direct, answer_thread=arrival.route.place.thread)
             reply = await self._handle(request, arrival, partial(self._finish, job, arrival, request))

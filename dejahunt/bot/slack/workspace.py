@@ -40,7 +40,7 @@ SCOPES = {
     "im:history": "hear direct messages",
     "users:read": "tell guests from full members",
 }
-_WHERE = "in the app's settings at api.slack.com/apps"
+_WHERE = "in the app's settings at `api.slack.com/apps`"
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from dejahunt.knowledge.backup.archive import reading
 from dejahunt.knowledge.backup.reindex import reindex
 from dejahunt.knowledge.backup.restore import restore_backup
 from dejahunt.knowledge.backup.save import save_backup
+from dejahunt.knowledge.base import IMPORTING
 from dejahunt.knowledge.errors import Caveat
 from dejahunt.knowledge.memory.forget import forget
 from dejahunt.knowledge.progress import Progress
@@ -83,6 +84,10 @@ def _forget(arguments: Namespace, settings: Settings, progress: Progress) -> Rep
             fix = "Run `dejahunt doctor`, then `dejahunt reindex`."
             left = f"Erased {record_id} from every table, but its vector may still be in the index. {fix}"
             return Reply.failure("index_unreachable", left)
-    erased = f"Erased {record_id} from every table and index. No import will bring it back."
+        importing = knowledge.database.is_held(IMPORTING)
+    index = (
+        "; the bot drops its vector from the index when the import has ended" if importing else " and index"
+    )
+    erased = f"Erased {record_id} from every table{index}. No import will bring it back."
     remains = "Chat messages, exported files and backups that hold it remain: delete those where they are."
     return Reply([Paragraph(erased), Paragraph(remains)])

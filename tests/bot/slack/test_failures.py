@@ -59,9 +59,12 @@ async def test_a_crash_in_a_handler_changes_nothing_and_says_what_to_do(people, 
 
 
 async def test_a_request_that_keeps_failing_is_given_up_with_a_reply(people, monkeypatch):
+    await people.answer_to(people.event(people.mention_event("drill start ransomware-drill", "C2")), "C2")
     monkeypatch.setattr("dejahunt.bot.answering.MAX_ATTEMPTS", 1)
     monkeypatch.setattr("dejahunt.bot.slack.platform.Slack.complete", lambda *_: 1 / 0)
-    assert "could not finish that request" in (await people.mention("help")).text
+    real, drill = await asyncio.gather(people.mention("help"), people.mention("help", "C2"))
+    assert all("could not finish that request" in reply.text for reply in (real, drill))
+    assert ("EXERCISE" in real.text, "EXERCISE" in drill.text) == (False, True)
 
 
 async def test_a_requests_text_is_masked_while_it_waits_and_erased_once_answered(start_bot, slack, home):
