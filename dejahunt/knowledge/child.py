@@ -2,7 +2,9 @@
 
 import multiprocessing
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any, TypeVarTuple
 
@@ -17,7 +19,8 @@ def run_in_child(work: Callable[[*Arguments], None], *arguments: *Arguments) -> 
     receiver, sender = context.Pipe(duplex=False)
     # A daemon, so that stopping the bot never waits for it.
     child = context.Process(target=_report, args=(sender, work, arguments), daemon=True)
-    child.start()
+    with _interrupts_held():
+        child.start()
     sender.close()
     try:
         error = receiver.recv()
@@ -30,6 +33,20 @@ def run_in_child(work: Callable[[*Arguments], None], *arguments: *Arguments) -> 
     child.join()
     if error:
         raise error
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """The child inherits this. Ctrl-C would otherwise make it print a traceback while it starts."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it would let the signal through again
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _report(sender: Connection, work: Callable[..., None], arguments: tuple[Any, ...]) -> None:
