@@ -190,18 +190,20 @@ def all_of(*conditions: Condition) -> Condition:
 
 def any_of(*conditions: Condition) -> Condition:
     """An Or with no nesting, repeats or constants. Matches that differ only in their values become one."""
-    merged: dict[object, Condition] = {}
+    alike: dict[object, list[Condition]] = {}
     for part in (p for c in conditions for p in (c.parts if isinstance(c, Or) else (c,))):
-        if isinstance(part, Match):
-            earlier = merged.get((part.field, part.op))
-            values = (*earlier.values, *part.values) if isinstance(earlier, Match) else part.values
-            merged[part.field, part.op] = Match(part.field, part.op, tuple(dict.fromkeys(values)))
-        else:
-            merged[part] = part
-    parts = tuple(merged.values())
+        alike.setdefault((part.field, part.op) if isinstance(part, Match) else part, []).append(part)
+    parts = tuple(map(_merged, alike.values()))
     if ALWAYS in parts:
         return ALWAYS
     return parts[0] if len(parts) == 1 else Or(parts)
+
+
+def _merged(alike: list[Condition]) -> Condition:
+    if not isinstance(first := alike[0], Match):
+        return first
+    values = (value for part in alike if isinstance(part, Match) for value in part.values)
+    return Match(first.field, first.op, tuple(dict.fromkeys(values)))
 
 
 def negate(condition: Condition) -> Condition:
