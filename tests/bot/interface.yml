@@ -5,7 +5,7 @@ verbs:  # each with the words and options that it takes
   seen: []
   map: []
   show: [man]
-  help: []
+  help: [all]
   incidents: ["last:", "severity:"]
   incident: ["last:", "severity:"]
   alerts: ["last:", "severity:"]

@@ -1,12 +1,11 @@
 """No line makes a handler or a renderer fail. DEJAHUNT_FUZZ=5000 tries that many, with a new seed."""
 
-import os
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import count
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from dejahunt.bot.slack import render as slack
@@ -21,8 +20,8 @@ from dejahunt.knowledge.errors import UserError
 from dejahunt.knowledge.hunting.intent.times import read_span, take_windows
 from tests.fakes.slack.limits import violations
 from tests.fakes.teams.cards import faults
+from tests.fuzzing import seeded
 
-LONG_RUN = int(os.environ.get("DEJAHUNT_FUZZ", "0"))
 NOW = datetime(2026, 3, 18, 9, 30, tzinfo=UTC)
 TIME_WORDS = "last past since until from to between and ago yesterday today monday march feb days hours weeks"
 TIME_PIECES = [
@@ -83,11 +82,6 @@ PIECES = [
         "\u202e",
     ),
 ]
-
-
-def seeded(examples):
-    fixed = {"derandomize": not LONG_RUN, "database": None, "deadline": None}
-    return settings(max_examples=LONG_RUN or examples, suppress_health_check=list(HealthCheck), **fixed)
 
 
 def lines(pieces):
