@@ -1,7 +1,6 @@
 """What a handler is given."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 from dejahunt.handlers.messages import Request
@@ -9,6 +8,7 @@ from dejahunt.knowledge.base import KnowledgeBase
 from dejahunt.knowledge.cases.model import Case
 from dejahunt.knowledge.drills.model import Run
 from dejahunt.knowledge.errors import UserError
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.scenarios.library import Position
 from dejahunt.knowledge.visibility import Viewer
 

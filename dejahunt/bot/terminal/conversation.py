@@ -2,7 +2,7 @@
 
 import getpass
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 from dejahunt.bot.outbox import queue_edits
 from dejahunt.bot.settings import Settings
@@ -11,6 +11,7 @@ from dejahunt.handlers.messages import Reply, Request
 from dejahunt.handlers.router import Router
 from dejahunt.knowledge.base import KnowledgeBase
 from dejahunt.knowledge.cases.model import TERMINAL, Place
+from dejahunt.knowledge.lazy import cached_property
 
 
 @dataclass(frozen=True)

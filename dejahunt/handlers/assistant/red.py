@@ -3,7 +3,6 @@ the only place to look for one."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 from dejahunt.handlers.assistant.plain import text_of
 from dejahunt.handlers.blocks import Aside, Block, How, Listing
@@ -13,6 +12,7 @@ from dejahunt.knowledge.assistant.red_documents import red_documents
 from dejahunt.knowledge.cases.model import Action, Tlp
 from dejahunt.knowledge.errors import Caveat
 from dejahunt.knowledge.incidents.words import is_restricted
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.visibility import Reach
 
 WITHHELD = Caveat("withheld", "Something TLP:RED was kept from the model. `seen` and `show` include it.")

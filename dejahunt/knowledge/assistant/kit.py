@@ -1,11 +1,11 @@
 """What the assistant works with."""
 
 import time
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dejahunt.knowledge.assistant.exchanges import Exchanges
 from dejahunt.knowledge.assistant.model import ChatModel, Function, Message
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.store.database import Database
 
 if TYPE_CHECKING:

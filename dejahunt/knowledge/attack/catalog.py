@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 from dejahunt.knowledge.attack.ids import RENUMBERED_IN_19, parent_of, technique_ids
 from dejahunt.knowledge.errors import Caveat
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.text import slug
 
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from functools import cached_property
 from typing import Any
 
 from dejahunt.knowledge.indicators.model import Indicator, Kind
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.scenarios.model import DEFAULT_SCENARIO
 from dejahunt.knowledge.visibility import Reach
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, insert, select, update
+from sqlalchemy import ColumnElement, Executable, bindparam, insert, select, update
 
 from dejahunt.knowledge.cases.model import TERMINAL, Action, Case, Entry, Place
 from dejahunt.knowledge.errors import UserError
@@ -16,6 +16,14 @@ from dejahunt.knowledge.store.tables import cases, timeline
 from dejahunt.knowledge.text import digest
 from dejahunt.knowledge.visibility import Viewer
 
+_ENTRIES = (
+    select(cases, timeline).join(timeline).order_by(cases.c.changed_at.desc(), cases.c.id, timeline.c.number)
+)
+# Every request runs it, and building it takes longer than running it.
+_OPEN_AT = _ENTRIES.where(
+    cases.c.channel == bindparam("channel"), cases.c.thread == bindparam("thread"), cases.c.is_open
+)
+
 
 class Cases:
     def __init__(self, database: Database, records: Records) -> None:
@@ -23,7 +31,7 @@ class Cases:
         self._records = records
 
     def open_at(self, place: Place) -> Case | None:
-        return next(iter(self._load(_at(place) & cases.c.is_open)), None)
+        return next(iter(self._fetch(_OPEN_AT, channel=place.channel, thread=place.thread or "")), None)
 
     def any_open_in(self, channel: str) -> bool:
         """In the channel itself, or in any of its threads."""
@@ -98,11 +106,11 @@ class Cases:
         ]
 
     def _load(self, which: ColumnElement[bool]) -> list[Case]:
-        query = select(cases, timeline).join(timeline).where(which)
+        return self._fetch(_ENTRIES.where(which))
+
+    def _fetch(self, query: Executable, **values: str) -> list[Case]:
         with self._database.read() as connection:
-            rows = connection.execute(
-                query.order_by(cases.c.changed_at.desc(), cases.c.id, timeline.c.number)
-            )
+            rows = connection.execute(query, values)
             return [_case(list(own)) for _, own in itertools.groupby(rows.all(), key=lambda row: row.id)]
 
 

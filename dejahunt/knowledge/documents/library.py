@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import PurePosixPath
 
 from pydantic import TypeAdapter
@@ -12,6 +11,7 @@ from sqlalchemy import select
 from dejahunt.knowledge.documents.markdown import parse_markdown
 from dejahunt.knowledge.documents.model import Document, Passage
 from dejahunt.knowledge.files import CONTENT
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.store.database import Database
 from dejahunt.knowledge.store.tables import documents
 from dejahunt.knowledge.text import slug

@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.text import slug
 from dejahunt.knowledge.visibility import Reach
 

@@ -1,7 +1,6 @@
 """How a team did, and what it should read. Stages that it never reached stay out of it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from dejahunt.knowledge.attack.catalog import Catalog, Technique
 from dejahunt.knowledge.documents.library import Shelf
@@ -9,6 +8,7 @@ from dejahunt.knowledge.documents.model import Passage
 from dejahunt.knowledge.drills.marking import Mark, answer_techniques, model_answer
 from dejahunt.knowledge.drills.model import Effort, Run, points_earned, points_possible
 from dejahunt.knowledge.guidance.pins import pins_at
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.scenarios.library import Position
 from dejahunt.knowledge.scenarios.model import Pins, Stage
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import cached_property
 from typing import Any
 
 from dejahunt.knowledge.drills.marking import Mark
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.scenarios.library import Position
 from dejahunt.knowledge.scenarios.model import Evidence, Question, Scenario, Stage
 

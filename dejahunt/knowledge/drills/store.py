@@ -8,7 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, insert, select, update
 
 from dejahunt.knowledge.drills.model import Act, Move, Run, Setup
 from dejahunt.knowledge.errors import UserError
@@ -16,6 +16,8 @@ from dejahunt.knowledge.store.database import Database
 from dejahunt.knowledge.store.tables import moves, runs
 
 CLASS_SECONDS = 8 * 3600  # a class that has been quiet for longer was left open by mistake
+# Every request runs it, and building it takes longer than running it.
+_RUNNING = select(runs.c.id).where(runs.c.channel == bindparam("channel"), runs.c.is_open)
 
 
 class Drills:
@@ -23,11 +25,9 @@ class Drills:
         self._database = database
 
     def open_in(self, channel: str) -> Run | None:
-        return next(iter(self._load((runs.c.channel == channel) & runs.c.is_open)), None)
-
-    def is_running(self, channel: str) -> bool:
         with self._database.read() as connection:
-            return bool(connection.scalar(select(runs.c.id).where(runs.c.channel == channel, runs.c.is_open)))
+            running = connection.scalar(_RUNNING, {"channel": channel})
+            return self._load(runs.c.id == running)[0] if running else None
 
     def led_by(self, instructor: str) -> list[Run]:
         return self._load((runs.c.instructor == instructor) & runs.c.is_open)

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 
 from dejahunt.knowledge.attack.catalog import Catalog, Technique
 from dejahunt.knowledge.attack.ids import parent_of
 from dejahunt.knowledge.cases.model import Action, Case, Entry
 from dejahunt.knowledge.indicators.model import Indicator, Kind
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.scenarios.model import Scenario
 from dejahunt.knowledge.visibility import Viewer
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from dejahunt.knowledge.attack.ids import without_technique_ids
 from dejahunt.knowledge.base import KnowledgeBase
@@ -15,6 +14,7 @@ from dejahunt.knowledge.guidance.priority import Priority
 from dejahunt.knowledge.guidance.references import Lookup, References
 from dejahunt.knowledge.guidance.related import Related, covering_first, find_related
 from dejahunt.knowledge.guidance.spoilers import Spoilers
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.scenarios.library import Position
 from dejahunt.knowledge.scenarios.model import DEFAULT_SCENARIO, Mode, Pins
 from dejahunt.knowledge.text import clip

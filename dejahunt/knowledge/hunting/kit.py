@@ -1,12 +1,12 @@
 """What hunts share. Each part is imported when first used, so that other verbs do not pay for it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dejahunt.knowledge.attack.source import AttackSource
 from dejahunt.knowledge.hunting.platforms import Platform
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.sigma.source import SigmaSource
 from dejahunt.knowledge.store.database import Database
 

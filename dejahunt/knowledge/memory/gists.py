@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, Executable, bindparam, func, select
 
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.store.database import Database
 from dejahunt.knowledge.store.tables import records
 
@@ -19,6 +20,11 @@ class Gists:
     @property
     def _which(self) -> ColumnElement[bool]:
         return (records.c.is_case == self.of_cases) & (records.c.shared == True)  # noqa: E712 - for the index
+
+    @cached_property
+    def _tellers(self) -> Executable:
+        query = select(records.c.gist_digest, records.c.number)
+        return query.where(self._which, records.c.gist_digest.in_(bindparam("digests")))
 
     def digests(self, since: int = 0) -> list[str]:
         if since:  # the revision's index finds these, and no other must be offered to the planner
@@ -42,12 +48,9 @@ class Gists:
 
     def tellers(self, digests: Collection[str], limit: int) -> dict[str, list[int]]:
         """For each digest that is still in use, the numbers of its newest records."""
-        query = select(records.c.gist_digest, records.c.number)
         found: dict[str, list[int]] = {}
         with self.database.read() as connection:
-            for key, number in connection.execute(
-                query.where(self._which, records.c.gist_digest.in_(digests))
-            ):
+            for key, number in connection.execute(self._tellers, {"digests": [*digests]}).all():
                 found.setdefault(key, []).append(number)
         return {key: sorted(numbers)[-limit:] for key, numbers in found.items()}
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dejahunt.knowledge.base import IMPORTING, KnowledgeBase
 from dejahunt.knowledge.errors import UserError
-from dejahunt.knowledge.files import find_files, refuse_link_out
+from dejahunt.knowledge.files import find_files, linked_folders, refuse_link_out
 from dejahunt.knowledge.incidents.model import Incident, Skipped
 from dejahunt.knowledge.incidents.reader import ENDINGS, read_incidents
 from dejahunt.knowledge.memory.imported import Imported, fingerprint
@@ -54,7 +54,7 @@ class IncidentImport:
             raise UserError(
                 "no_files", f"{given} holds no exports. I read files ending in {', '.join(ENDINGS)}."
             )
-        report = ImportReport()
+        report = ImportReport(notes=linked_folders(given))
         for file in files:
             name = file.relative_to(given).as_posix() if given.is_dir() else file.name
             outcome = _Outcome()

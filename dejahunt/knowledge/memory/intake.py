@@ -36,7 +36,8 @@ class Intake:
         """The same incident as the other of Sentinel and Defender numbers it."""
         records = self.knowledge.memory.records
         if record.origin == "defender":
-            return records.numbered(records.holding(alias_key(record.id), 1), TEAM)
+            [numbers] = records.holding([alias_key(record.id)], 1).values()
+            return records.numbered(numbers, TEAM)
         twin = records.stored(record.alias) if record.alias else None
         return [twin] if twin and twin.is_shared else []
 

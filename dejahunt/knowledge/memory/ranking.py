@@ -103,6 +103,8 @@ class Match:
     @cached_property
     def _same_things(self) -> set[Indicator]:
         """A domain matches a URL or an address at it. Two addresses at one mail provider do not match."""
+        if not self.question.indicators:
+            return set()
         asked, held = set(self.question.indicators), set(self.record.indicators)
         partial = (asked & _within(held)) | (_within(asked) & held)
         return (asked & held) | (partial - (_within(asked & held) - asked))
@@ -119,21 +121,21 @@ class Match:
     @cached_property
     def _same_sites(self) -> set[Indicator]:
         """The hosts of two different URLs, which may be an attacker's or just a popular service's."""
+        if not self.question.indicators:
+            return set()
         asked, held = (set(side.indicators) for side in (self.question, self.record))
         sites = _within(asked - held, Kind.URL) & _within(held, Kind.URL)
         return sites - self._same_things - _within(asked & held)
 
-    @property
+    @cached_property
     def _has_likeliest_technique(self) -> bool:
         return bool(self._shared_techniques(self.question.likely_techniques[:1]))
 
     def _shared_techniques(self, asked: tuple[str, ...]) -> list[str]:
         """Each technique, or else the parent under which both have one."""
-        held = (
-            [name for name in (item, parent_of(item)) if technique_key(name) in self.record.keys]
-            for item in asked
-        )
-        return list(dict.fromkeys(names[0] for names in held if names))
+        keys = self.record.keys
+        nearest = (name if technique_key(name) in keys else parent_of(name) for name in asked)
+        return [name for name in dict.fromkeys(nearest) if technique_key(name) in keys]
 
     @cached_property
     def _coverage(self) -> float:

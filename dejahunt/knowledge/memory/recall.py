@@ -132,8 +132,7 @@ class Memory:
         self, question: Question, viewer: Viewer, shared: Tally, own: Record | None
     ) -> tuple[list[Record], Counter[str]]:
         """The records that hold the question's rarest keys, and those nearest in meaning."""
-        with self._database.read():
-            holding = {key: self.records.holding(key, HOLDERS) for key in question.keys}
+        holding = self.records.holding(question.keys, HOLDERS)
         holders = Counter({key: len(numbers) for key, numbers in holding.items()})
         holders.subtract(own.keys & holding.keys() if own and own.is_shared else ())
         frequencies = Frequencies(holders, shared.total)

@@ -2,14 +2,14 @@
 can sway no ranking, frequency or total elsewhere."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Text, bindparam, cast, delete, func, insert, select, update
+from sqlalchemy import Executable, Text, bindparam, cast, delete, func, insert, select, update
 
 from dejahunt.knowledge.cases.model import Case
 from dejahunt.knowledge.memory.model import CASE, Record, case_record
@@ -19,14 +19,23 @@ from dejahunt.knowledge.text import digest
 from dejahunt.knowledge.visibility import Viewer
 
 MAX_KEY_CHARACTERS = 200
-# These run for each row of an import or word of a question, and building one takes longer than running it.
+KEYS_PER_STATEMENT = 16
+# These run for each question or each row of an import, and building one takes longer than running it.
 _STORED = select(records.c.content).where(records.c.id == bindparam("id"))
 _NUMBER = select(records.c.number).where(records.c.id == bindparam("id"))
 _INSERT = insert(records).returning(records.c.number)
 _FORGOTTEN = select(forgotten).where(forgotten.c.digest == bindparam("digest"))
-_HOLDERS = select(record_keys.c.record).where(record_keys.c.key == bindparam("key"))
-_NEWEST = _HOLDERS.order_by(record_keys.c.record.desc()).limit(bindparam("limit")).subquery()
-_HOLDING = select(func.aggregate_strings(cast(_NEWEST.c.record, Text), ","))  # one row is quicker than 500
+_CONTENTS = select(records.c.content).order_by(records.c.number)
+_BY_SOURCE = _CONTENTS.where(records.c.source_id == bindparam("id"))
+_IN_CHANNEL = _CONTENTS.where(records.c.channel == bindparam("channel"))
+_KEPT_IN_CHANNEL = _IN_CHANNEL.where(~records.c.shared)
+_NUMBERED = _CONTENTS.where(records.c.number.in_(bindparam("numbers")), records.c.shared)
+_CHANGED = (
+    select(records.c.number, records.c.shared)
+    .where(records.c.revision > bindparam("revision"))
+    .order_by(records.c.shared.desc(), records.c.revision.desc())
+    .limit(bindparam("limit"))
+)
 
 
 class Row(NamedTuple):
@@ -112,7 +121,7 @@ class Records:
 
     def remove(self, record_id: str) -> None:
         with self._database.write() as connection:
-            if connection.execute(delete(records).where(_named(record_id))).rowcount:
+            if connection.execute(delete(records).where(records.c.id == record_id.casefold())).rowcount:
                 self._database.revise(records.name)
 
     def mark_forgotten(self, record_id: str) -> None:
@@ -134,30 +143,34 @@ class Records:
 
     def named(self, name: str, viewer: Viewer) -> list[Record]:
         """By ID, or else by the ID that its source gave it."""
-        by_source = records.c.source_id == name.casefold()
-        return self._visible(_named(name), viewer) or self._visible(by_source, viewer)
+        folded = name.casefold()
+        return self._visible(_STORED, viewer, id=folded) or self._visible(_BY_SOURCE, viewer, id=folded)
 
     def at_home(self, viewer: Viewer) -> list[Record]:
         """What the viewer may see that is not among the shared records, which outsiders cannot search."""
-        here = records.c.channel == viewer.channel
-        return self._visible(here if viewer.external else here & ~records.c.shared, viewer)
+        return self._visible(
+            _IN_CHANNEL if viewer.external else _KEPT_IN_CHANNEL, viewer, channel=viewer.channel
+        )
 
-    def holding(self, key: str, limit: int) -> list[int]:
-        """The numbers of the newest shared records with this key."""
+    def holding(self, keys: Sequence[str], limit: int) -> dict[str, list[int]]:
+        """For each key, the numbers of the newest shared records that have it, the newest first."""
+        lists: list[str | None] = []
         with self._database.read() as connection:
-            listed = connection.scalar(_HOLDING, {"key": _short(key), "limit": limit})
-        return sorted(json.loads(f"[{listed or ''}]"), reverse=True)
+            for start in range(0, len(keys), KEYS_PER_STATEMENT):
+                some = {
+                    f"key{at}": _short(key) for at, key in enumerate(keys[start : start + KEYS_PER_STATEMENT])
+                }
+                lists += connection.execute(_holding(len(some)), {**some, "limit": limit}).one()
+        numbers = (sorted(json.loads(f"[{listed or ''}]"), reverse=True) for listed in lists)
+        return dict(zip(keys, numbers, strict=True))
 
     def numbered(self, numbers: Collection[int], viewer: Viewer) -> list[Record]:
-        return self._visible(records.c.number.in_(numbers) & records.c.shared, viewer)
+        return self._visible(_NUMBERED, viewer, numbers=[*numbers])
 
     def changed_since(self, revision: int, limit: int) -> list[tuple[int, bool]]:
         """The number of each, the latest first, and whether it is shared."""
-        query = select(records.c.number, records.c.shared).where(records.c.revision > revision)
         with self._database.read() as connection:
-            rows = connection.execute(
-                query.order_by(records.c.shared.desc(), records.c.revision.desc()).limit(limit)
-            )
+            rows = connection.execute(_CHANGED, {"revision": revision, "limit": limit})
             return [(number, shared) for number, shared in rows]
 
     def shared_tally(self) -> Tally:
@@ -172,17 +185,21 @@ class Records:
         dates = (datetime.fromtimestamp(first, UTC) for _, _, first in rows if first is not None)
         return Tally(counts.get(True, 0), counts.get(False, 0), min(dates, default=None))
 
-    def _visible(self, which: ColumnElement[bool], viewer: Viewer) -> list[Record]:
-        return [record for record in self._load(which) if viewer.may_recall(record.reach, record.channel)]
-
-    def _load(self, which: ColumnElement[bool]) -> Iterator[Record]:
+    def _visible(self, query: Executable, viewer: Viewer, **values: object) -> list[Record]:
         with self._database.read() as connection:
-            rows = connection.scalars(select(records.c.content).where(which).order_by(records.c.number)).all()
-        return map(self._json.validate_python, rows)
+            found = map(self._json.validate_python, connection.scalars(query, values).all())
+        return [record for record in found if viewer.may_recall(record.reach, record.channel)]
 
 
-def _named(record_id: str) -> ColumnElement[bool]:
-    return records.c.id == record_id.casefold()
+@cache
+def _holding(keys: int) -> Executable:
+    """One row, with a column of numbers between commas for each key, is far quicker than 500 rows a key."""
+    columns = []
+    for at in range(keys):
+        holders = select(record_keys.c.record).where(record_keys.c.key == bindparam(f"key{at}"))
+        newest = holders.order_by(record_keys.c.record.desc()).limit(bindparam("limit")).subquery()
+        columns.append(select(func.aggregate_strings(cast(newest.c.record, Text), ",")).scalar_subquery())
+    return select(*columns)
 
 
 def _short(key: str) -> str:

@@ -1,7 +1,7 @@
 """The scenarios that a case can follow: built-in, and the team's own."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from sqlalchemy import delete, insert, select
@@ -10,6 +10,7 @@ from dejahunt.knowledge.attack.source import AttackSource
 from dejahunt.knowledge.documents.library import Shelf
 from dejahunt.knowledge.errors import UserError
 from dejahunt.knowledge.files import CONTENT, find_files, linked_folders, refuse_link_out
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.report import ImportReport
 from dejahunt.knowledge.scenarios.default import default_scenario
 from dejahunt.knowledge.scenarios.draft import Draft

@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from dejahunt.knowledge.errors import UserError
 from dejahunt.knowledge.incidents.record import Record
 from dejahunt.knowledge.indicators.secrets import mask_secrets
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.sentinel.tokens import Tokens
 from dejahunt.knowledge.text import clip
 

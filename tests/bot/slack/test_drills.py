@@ -122,7 +122,7 @@ async def test_a_channel_that_the_bot_cannot_post_in_starts_no_team(start_bot, s
             reply = await people.mention(f"drill start ransomware-drill {channels}", channel="C0")
             assert "I cannot post in" in reply.text
             assert "name-" not in reply.text
-        assert not people.knowledge.drills.is_running("C1")
+        assert people.knowledge.drills.open_in("C1") is None
         await people.mention("drill start ransomware-drill <#C3>", channel="C0", user="U2")
         await people.mention("drill start ransomware-drill <#C1>", channel="C4", user="U1")
         await shown(slack, "C0", "<@U1> has started `ransomware-drill` too")

@@ -2,7 +2,6 @@
 
 import threading
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from dejahunt.knowledge.attack.catalog import Catalog
@@ -13,6 +12,7 @@ from dejahunt.knowledge.files import CONTENT, find_files, signature
 from dejahunt.knowledge.hunting.concepts.model import Concept
 from dejahunt.knowledge.hunting.concepts.reader import read_concepts
 from dejahunt.knowledge.hunting.intent.vocabulary import Vocabulary
+from dejahunt.knowledge.lazy import cached_property
 from dejahunt.knowledge.limits.yaml_files import read_yaml_text
 from dejahunt.knowledge.visibility import Reach, Viewer
 

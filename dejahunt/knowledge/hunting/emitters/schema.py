@@ -7,7 +7,7 @@ with the attributes of `Column`. Fields that follow from others, such as `ip`, a
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import yaml
@@ -15,6 +15,7 @@ import yaml
 from dejahunt.knowledge.files import CONTENT
 from dejahunt.knowledge.hunting.plan import Event, Field
 from dejahunt.knowledge.hunting.platforms import Platform
+from dejahunt.knowledge.lazy import cached_property
 
 
 class Holds(StrEnum):
