@@ -1,7 +1,9 @@
+import gc
 import os
 import shutil
 import socket
 from contextlib import ExitStack, contextmanager, nullcontext
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -11,6 +13,8 @@ from filelock import FileLock
 from dejahunt.bot.settings import read_settings
 from dejahunt.bot.wiring import open_knowledge
 from dejahunt.knowledge.progress import unreported
+from dejahunt.knowledge.search import embeddings
+from dejahunt.knowledge.search.models import LocalModel
 from dejahunt.knowledge.store.database import Database
 from tests import servers
 from tests.team import Team, local_settings
@@ -31,6 +35,24 @@ def pytest_collection_modifyitems(config, items):
                 item.nodeid.startswith(servers.RUN_AGAIN) and {"location", "storage"} & set(item.fixturenames)
             )
         ]
+
+
+def pytest_configure():
+    gc.set_threshold(20_000)  # the usual 700 has a long run walk its large heap again and again
+
+
+@pytest.fixture(scope="session", autouse=True)
+def model_loaded_once():
+    """The default model keeps no state, and loading it would be half of a short test."""
+    load = embeddings._open
+    default = cache(lambda: load(LocalModel(), unreported))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            embeddings,
+            "_open",
+            lambda model, progress: default() if model == LocalModel() else load(model, progress),
+        )
+        yield
 
 
 @pytest.fixture(scope="session")

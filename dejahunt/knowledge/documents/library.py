@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import PurePosixPath
 
 from pydantic import TypeAdapter
@@ -74,7 +75,7 @@ class Library:
                 self._revision, self._shelves = revision, {}
             if viewer.external not in self._shelves:
                 visible = tuple(document for document in self._stored() if viewer.may_see(document.reach))
-                self._shelves[viewer.external] = Shelf(visible, self._built_in, self._search_built_in)
+                self._shelves[viewer.external] = Shelf(visible, _built_in(), self._search_built_in)
             return self._shelves[viewer.external]
 
     def _stored(self) -> Iterable[Document]:
@@ -82,7 +83,8 @@ class Library:
             parsed = connection.scalars(select(documents.c.parsed).order_by(documents.c.id)).all()
         return map(TypeAdapter(Document).validate_python, parsed)
 
-    @cached_property
-    def _built_in(self) -> tuple[Document, ...]:
-        files = sorted((CONTENT / "playbooks").glob("*.md"))
-        return tuple(parse_markdown(file.name, file.read_text("utf-8"), built_in=True) for file in files)
+
+@cache
+def _built_in() -> tuple[Document, ...]:
+    files = sorted((CONTENT / "playbooks").glob("*.md"))
+    return tuple(parse_markdown(file.name, file.read_text("utf-8"), built_in=True) for file in files)

@@ -3,8 +3,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from benchmarks.installation import MINILM, Installation
-from dejahunt.knowledge.search import embeddings, setback
+from benchmarks.installation import Installation
+from dejahunt.knowledge.search import setback
 
 
 @pytest.fixture(scope="session")
@@ -16,13 +16,8 @@ def ready(learnt_home, tmp_path_factory):
 
 
 @pytest.fixture
-def start(home, ready, monkeypatch):
+def start(home):
     """Starts search on the test's data folder, as often as the test likes, without preparing it."""
-    loaded, load = ready.search.engine.embeddings.embedder, embeddings._open
-    # The default model keeps no state, and loading it would be half of a short test.
-    monkeypatch.setattr(
-        embeddings, "_open", lambda model, progress: loaded if model == MINILM else load(model, progress)
-    )
     with ExitStack() as stack:
         yield lambda **options: stack.enter_context(
             closing(Installation(home, **{"hold_index": False, **options}))
