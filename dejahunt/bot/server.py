@@ -91,6 +91,7 @@ async def _connect(
         from dejahunt.bot.teams import app as teams_app
 
         teams = await teams_app.connect(settings, database)
+        await stack.enter_async_context(teams.identity.keeping_connections())
         connected[teams] = partial(teams_app.listening, teams)
     return connected
 

@@ -9,13 +9,16 @@ import logging
 import os
 import time
 import warnings
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib import import_module
 from typing import Any
 
+from aiohttp import ClientSession
 from jwt import PyJWKClientConnectionError, PyJWTError
 
 from dejahunt.bot.settings.teams import TeamsSettings
-from dejahunt.bot.teams.web import CallError, Json, call
+from dejahunt.bot.teams.web import CallError, Json, call, new_session
 from dejahunt.knowledge.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -42,6 +45,16 @@ class Identity:
             JwtValidationOptions([cloud.token_issuer], [settings.client_id], self.keys_url)
         )
         self._tokens: dict[str, tuple[str, float]] = {}
+        self._session: ClientSession | None = None
+
+    @asynccontextmanager
+    async def keeping_connections(self) -> AsyncIterator[None]:
+        """Each of the calls behind one reply would otherwise connect anew."""
+        try:
+            async with new_session() as self._session:
+                yield
+        finally:
+            self._session = None
 
     async def vouches_for(self, authorization: str, service_url: str) -> bool:
         """Raises CallError when the signing keys cannot be fetched."""
@@ -62,7 +75,7 @@ class Identity:
     async def call(self, scope: str, method: str, url: str, **options: Any) -> Json:
         headers = {"Authorization": f"Bearer {await self.token(scope)}"}
         try:
-            return await call(method, url, headers=headers, **options)
+            return await call(method, url, self._session, headers=headers, **options)
         except CallError as error:
             if error.status == 401:
                 self._tokens.pop(scope, None)

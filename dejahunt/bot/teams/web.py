@@ -1,12 +1,12 @@
 """One HTTP call to Microsoft."""
 
 import json
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-from aiohttp import ClientError, ClientSession, ClientTimeout
+from aiohttp import ClientError, ClientSession, ClientTimeout, DummyCookieJar
 
 TIMEOUT_SECONDS = 10
 Json = dict[str, Any]
@@ -25,11 +25,19 @@ class CallError(Exception):
         return self.status in (0, 401, 408, 412, 429) or self.status >= 500
 
 
-async def call(method: str, url: str, **options: Any) -> Json:
-    """A redirect is not followed, since it would take the credentials or the content elsewhere."""
+def new_session() -> ClientSession:
+    timeout = ClientTimeout(TIMEOUT_SECONDS)
+    return ClientSession(timeout=timeout, json_serialize=as_json, cookie_jar=DummyCookieJar())
+
+
+async def call(method: str, url: str, kept: ClientSession | None = None, **options: Any) -> Json:
+    """Over a connection of its own, unless a session is `kept` for it.
+
+    A redirect is not followed, since it would take the credentials or the content elsewhere.
+    """
     try:
         async with (
-            ClientSession(timeout=ClientTimeout(TIMEOUT_SECONDS), json_serialize=as_json) as session,
+            nullcontext(kept) if kept else new_session() as session,
             session.request(method, url, allow_redirects=False, proxy=_proxy(url), **options) as response,
         ):
             body = _object(await response.read())

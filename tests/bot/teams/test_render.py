@@ -54,6 +54,17 @@ def test_no_text_becomes_a_link_a_mention_or_markdown():
     assert not list(cards.faults(message))
 
 
+def test_further_reading_is_in_smaller_print_than_the_answer():
+    named = Item("Answer", Source("document", "a.md", How.NAMED, "a.md"), ("Isolate it.",))
+    pinned = Item("Reading", Source("document", "b.md", How.PINNED, "b.md"), ("In brief.",))
+    (message,) = render(Reply([named, Heading("More"), pinned]))
+    sizes = {one["text"]: one.get("size") for one in cards.elements(message) if one["type"] == "TextRun"}
+    assert [sizes[text] for text in ("Answer", "Isolate it.")] == [None, None]
+    assert {sizes[text] for text in ("More", "Reading", "In brief.")} == {"Small"}
+    assert "b.md" in cards.text_of(message)
+    assert list(cards.faults(message)) == []
+
+
 def test_paths_and_commands_are_shown_as_they_are():
     path = r"\\FS-02\c$\*_a_*"
     (message,) = render(Reply([Paragraph(f"Look in {path}, then run `ping 10.0.0.5`."), Code("a\n  | b")]))

@@ -24,6 +24,13 @@ async def people(start_bot, teams, monkeypatch):
         yield bot
 
 
+async def test_the_calls_behind_replies_share_a_connection(people, teams):
+    calls, connections = teams.calls.total(), len(teams.connections)
+    for _ in range(3):
+        await people.mention("status")
+    assert len(teams.connections) - connections <= 1 < teams.calls.total() - calls
+
+
 async def test_a_chat_with_a_guest_never_becomes_the_place_for_private_answers(people, teams):
     pair, alert = "19:pair@unq.gbl.spaces", people.other_bot_says(**ALERT)
     teams.conversations[pair] = Conversation(["analyst", "guest"], "personal")

@@ -80,6 +80,7 @@ class FakeTeams:
         self.posts = {}  # as Graph gives them
         self.messages, self.uploads, self.violations = [], {}, []
         self.calls, self.refusals = Counter(), {}  # a handler's name, and what it answers the next times
+        self.connections = set()
         self.without_app = set()
         self.throttled = Counter()  # how many more look-ups of each conversation's members fail
         self._ids, self._changed = count(1_700_000_000_000), asyncio.Condition()
@@ -127,6 +128,7 @@ class FakeTeams:
     async def _watch(self, request, handler):
         name = getattr(request.match_info.handler, "__name__", "")
         self.calls[name] += 1
+        self.connections.add(request.transport)
         token = {"amer": "Bearer for-teams", "v1.0": "Bearer for-graph"}.get(request.path.split("/")[1])
         if request.match_info.http_exception or request.headers.get("Authorization") != token:
             self.violations.append(f"{request.method} {request.path}: unknown, or with the wrong token")
