@@ -1,7 +1,8 @@
 """The scenarios that a case can follow: built-in, and the team's own."""
 
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from sqlalchemy import delete, insert, select
@@ -31,6 +32,22 @@ class Position:
     chosen: bool  # or else the case is at the first stage for want of any other
 
 
+class _ReadOnDemand(Mapping[str, Scenario]):
+    """Reading them all would cost `open` more than the rest of its work."""
+
+    def __init__(self, readers: dict[str, Callable[[], Scenario]]) -> None:
+        self._readers = readers
+
+    def __getitem__(self, key: str) -> Scenario:
+        return self._readers[key]()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._readers)
+
+    def __len__(self) -> int:
+        return len(self._readers)
+
+
 class Scenarios:
     def __init__(self, database: Database, attack: AttackSource) -> None:
         self._database = database
@@ -39,11 +56,11 @@ class Scenarios:
         self._read = lru_cache(maxsize=256)(lambda text: read_yaml(text).scenario)
         self._default: tuple[str, Scenario] | None = None
 
-    def offered(self, viewer: Viewer) -> dict[str, Scenario]:
+    def offered(self, viewer: Viewer) -> Mapping[str, Scenario]:
         """By lower-case ID. A team's scenario takes the place of a built-in one with the same ID."""
         team = self._stored() if viewer.may_see(Reach.TEAM) else {}
-        built_in = {key: self._built_in(key) for key in (DEFAULT_SCENARIO, *self._shipped)}
-        return built_in | {key: self._read(text) for key, text in team.items()}
+        built_in = {key: partial(self._built_in, key) for key in (DEFAULT_SCENARIO, *self._shipped)}
+        return _ReadOnDemand({**built_in, **{key: partial(self._read, text) for key, text in team.items()}})
 
     def position(self, scenario_id: str, stage_id: str | None, viewer: Viewer) -> Position:
         """For a case that the viewer is working, whose scenario is theirs to see as part of it."""

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import pytest
 from sqlalchemy import insert
 
@@ -5,6 +7,7 @@ from dejahunt.knowledge.attack.source import AttackSource
 from dejahunt.knowledge.errors import UserError
 from dejahunt.knowledge.scenarios.default import default_scenario
 from dejahunt.knowledge.scenarios.library import Scenarios
+from dejahunt.knowledge.scenarios.reader import read_yaml
 from dejahunt.knowledge.store import tables
 from dejahunt.knowledge.visibility import TEAM, Viewer
 from tests.knowledge.attack.bundles import packaged_catalog, version_19
@@ -75,6 +78,15 @@ def test_a_teams_scenario_replaces_a_built_in_one_for_the_team_alone(scenarios, 
     assert scenarios.position("ransomware", None, TEAM).stage.id == "first"
     assert scenarios.position("ransomware", None, GUEST).stage.id == "triage"
     assert set(scenarios.offered(TEAM)) - set(scenarios.offered(GUEST)) == {"laptop"}
+
+
+def test_only_the_scenario_that_is_chosen_is_read(scenarios, monkeypatch):
+    read = Mock(wraps=read_yaml)
+    monkeypatch.setattr("dejahunt.knowledge.scenarios.library.read_yaml", read)
+    offered = scenarios.offered(TEAM)
+    assert len(list(offered)) > 2
+    assert (offered.get("ransomware").id, offered.get("laptop")) == ("ransomware", None)
+    assert read.call_count == 1
 
 
 def test_a_link_out_of_the_folder_is_refused(scenarios, folder, tmp_path):
