@@ -23,6 +23,10 @@ log = logging.getLogger(__name__)
 MAX_ROUNDS = 5  # requests to the model, the last of which must answer
 MAX_CALLS = 8
 _UNSPOKEN = "What is this, and what do we do next?"  # what a bare mention under an alert asks
+# Words such as "and then?" match nothing by themselves, which says little about the answer to them.
+_NOTHING_NEW = Caveat(
+    "low_confidence", "These words found no close match, so the answer may rest on earlier ones alone."
+)
 
 
 def converse(call: Call, dispatcher: Dispatcher) -> Reply:
@@ -56,12 +60,14 @@ def _ask(assistant: Assistant, call: Call, dispatcher: Dispatcher) -> Reply:
     findings.note(guidance)
     findings.opening_doubts = [doubt for doubt in guidance.warnings if doubt.code == "low_confidence"]
     thread = Thread(call, assistant.exchanges)
-    messages = [
-        rules(dispatcher.coaching),
-        *thread.replay(findings, red),
-        briefing(call, dispatcher, status, guidance, findings),
-    ]
+    earlier = thread.replay(findings, red)
+    opening = briefing(call, dispatcher, status, guidance, findings)
+    messages = [rules(dispatcher.coaching), *earlier, opening]
     said = _loop(assistant, messages, toolbox)
+    if earlier and messages[-1] is opening:  # a follow-up, for which no tool was called
+        findings.warnings = [
+            _NOTHING_NEW if warning in findings.opening_doubts else warning for warning in findings.warnings
+        ]
     prose = Prose(said.text, findings)
     prose.was_cut |= said.cut_short
     if not (prose.lines or findings.hunts or findings.proposals):
