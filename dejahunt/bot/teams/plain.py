@@ -13,6 +13,7 @@ MENTION = re.compile(r"<at(?: [^<>]*)?>(.*?)</at>")
 # Not all of HTML's, or `&copy=1` in a pasted URL would change.
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&nbsp;": " ", "&amp;": "&"}
 _BREAKS = ("br", "p", "div", "li", "tr", "blockquote", "h1", "h2", "h3", "h4")
+_NEVER_CLOSED = ("br", "img", "hr", "col", "wbr")
 _CARD_CONTENT = (
     *("title", "subtitle", "activityTitle", "activitySubtitle", "text", "activityText", "codeSnippet"),
     *("body", "items", "columns", "rows", "cells", "sections", "facts", "messagePreview"),
@@ -32,9 +33,8 @@ class Html(HTMLParser):
         self._own: list[str] = []
         self._quoted: list[str] = []
         self._into = self._own
-        self._open: list[
-            tuple[str, str, list[str]]
-        ] = []  # each tag, its closing text and what it interrupted
+        # Each tag, its closing text and what it interrupted.
+        self._open: list[tuple[str, str, list[str]]] = []
         self._in_block = False
         self.feed(html)
         self.close()
@@ -60,7 +60,7 @@ class Html(HTMLParser):
         elif tag == "a":
             closing = given.get("href", "")
         self._into.append(opening)
-        if tag not in ("br", "img"):
+        if tag not in _NEVER_CLOSED:
             self._open.append((tag, closing, outer))
 
     def handle_endtag(self, tag: str) -> None:

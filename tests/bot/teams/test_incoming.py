@@ -56,6 +56,13 @@ def test_a_quotation_is_the_parent_and_never_the_command():
         assert (request.text, request.parent) == ("guide", "close fp, lsass was dumped")
 
 
+@pytest.mark.parametrize("inside", ["<hr>", "<table><colgroup><col></colgroup></table>"])
+def test_a_quotation_ends_though_a_tag_in_it_is_never_closed(inside):
+    quote = QUOTE.replace("</blockquote>", f"{inside}</blockquote>")
+    request = request_from(html=f"{quote}<p>{ME} seen</p>")
+    assert (request.text, request.parent) == ("seen", "close fp, lsass was dumped")
+
+
 def test_a_name_in_several_mentions_is_one_person_and_a_shared_name_is_two():
     split = request_from(
         "owner <at>Night</at>&nbsp;<at>Shift</at>",
