@@ -6,10 +6,12 @@ from typing import Any, Protocol
 
 from dejahunt.handlers.messages import Reply, Request
 from dejahunt.knowledge.cases.model import Place
+from dejahunt.knowledge.errors import Caveat
 
 log = logging.getLogger(__name__)
 
 MAX_POSTPONEMENTS = 4  # for a look-up that is throttled or failing. The next try fails closed.
+FILES_UNREAD = Caveat("file_unread", "I do not open files. Paste the text that matters.")
 
 
 @dataclass(frozen=True)

@@ -5,19 +5,17 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from dejahunt.bot.platform import Arrival, Route
+from dejahunt.bot.platform import FILES_UNREAD, Arrival, Route
 from dejahunt.bot.slack.forms import modal, submitted
 from dejahunt.bot.slack.plain import message_text, plain_text
 from dejahunt.bot.slack.workspace import Workspace
 from dejahunt.handlers.messages import Audience, Request
 from dejahunt.knowledge.cases.model import Place
-from dejahunt.knowledge.errors import Caveat
 from dejahunt.knowledge.text import digest
 
 Payload = dict[str, Any]
 
 SHARE = "share"
-FILES_UNREAD = Caveat("file_unread", "I do not open files. Paste the text that matters.")
 _FROM_A_PERSON = (None, "file_share", "thread_broadcast", "me_message")
 
 

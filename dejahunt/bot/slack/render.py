@@ -123,11 +123,8 @@ def _contexts(markup: str) -> list[Native]:
 
 
 def _mrkdwn(text: str) -> Native:
-    return {
-        "type": "mrkdwn",
-        "text": text,
-        "verbatim": True,
-    }  # Slack must not add links or mentions of its own
+    """Verbatim, so that Slack adds no links or mentions of its own."""
+    return {"type": "mrkdwn", "text": text, "verbatim": True}
 
 
 def _actions(reply: Reply, private_request: Request | None) -> Iterator[Native]:

@@ -3,15 +3,13 @@
 import re
 from dataclasses import replace
 
-from dejahunt.bot.platform import Arrival, Route
+from dejahunt.bot.platform import FILES_UNREAD, Arrival, Route
 from dejahunt.bot.teams.activity import Activity, Message, Payload
 from dejahunt.bot.teams.plain import MENTION, Html, message_text, unescaped
 from dejahunt.handlers.messages import Audience, Request
 from dejahunt.knowledge.cases.model import Place
-from dejahunt.knowledge.errors import Caveat
 from dejahunt.knowledge.text import digest, squeeze
 
-FILES_UNREAD = Caveat("file_unread", "I do not open files. Paste the text that matters.")
 _FILE_TYPES = ("image/", "application/vnd.microsoft.teams.file.")
 _SPLIT_NAME = re.compile(r"(?<!\S)([@#]\S+)(?: \1(?!\S))+")  # each word of a name may be a mention
 

@@ -68,11 +68,10 @@ class Thread:
         sentinel, records = self._call.knowledge.sentinel, self._call.knowledge.memory.records
         if not (sentinel.has_feed or sentinel.has_logs):
             return set()
-        origin = sentinel.feed().origin if sentinel.has_feed else "sentinel"
         live = {
             int(found[1]): name
             for name in names
-            if (found := re.fullmatch(rf"{origin}-([0-9]{{1,10}})", name))
+            if (found := re.fullmatch(rf"{sentinel.origin}-([0-9]{{1,10}})", name))
             and not ((copy := records.stored(name)) and copy.version)
         }
         try:

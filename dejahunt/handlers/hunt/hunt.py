@@ -30,7 +30,7 @@ def hunt(call: Call) -> Reply:
     asked = platforms_of(call.options["on"]) if "on" in call.options else brief.intent.platforms
     platforms = asked or (call.knowledge.hunting.platform,)
     found = Assembly(brief, window, platforms).hunt(call.knowledge, call.viewer)
-    warnings = [*_doubts(call, brief, found), *found.caveats]
+    warnings = [*_doubts(call, brief, found, window), *found.caveats]
     if not found.leads:
         return _nothing(call, brief, warnings)
     reply = Answer(brief, found, window, platforms).reply(external=call.viewer.external)
@@ -65,7 +65,7 @@ def _window(call: Call, brief: Brief) -> Window:
     return read_span(call.options["last"])
 
 
-def _doubts(call: Call, brief: Brief, found: Hunt) -> Iterator[Caveat]:
+def _doubts(call: Call, brief: Brief, found: Hunt, window: Window) -> Iterator[Caveat]:
     led_to_a_playbook = not brief.topics and any(
         lead.example or any(group.passage for group in lead.groups) for lead in found.leads
     )
@@ -77,9 +77,8 @@ def _doubts(call: Call, brief: Brief, found: Hunt) -> Iterator[Caveat]:
         more = " and more" if len(set(unused)) > 12 else ""
         advice = "Put text in quotes to find it on command lines, or label it, as in `user:NAME`."
         yield Caveat("unused", f"Not used: {words}{more}. {advice}")
-    if "last" in call.options and brief.intent.window not in (None, _window(call, brief)):
+    if "last" in call.options and brief.intent.window not in (None, window):
         yield Caveat("unused", "I used `last:`, and not the time in the text.")
-    window = _window(call, brief)
     start = window.start if isinstance(window, Between) else datetime.now(UTC) - window.span
     if brief.dated and brief.dated < start and not brief.intent.window:
         day = f"{brief.dated:%Y-%m-%d}"

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from dejahunt.handlers.blocks import Aside, Block, Code, How, Item, Paragraph, Source
 from dejahunt.knowledge.hunting.queries import Query
-from dejahunt.knowledge.hunting.rules.model import HuntRule
+from dejahunt.knowledge.hunting.rules.model import SIGMAHQ, HuntRule
 
 # Slack splits a longer block of code, and half a query runs and finds the wrong thing.
 CODE_CHARACTERS = 2_900
 _ESCAPED = "&<>@`/"  # a renderer may spend up to five characters on each
-_SIGMAHQ = "https://github.com/SigmaHQ/"
 
 
 def fits(query: Query) -> bool:
@@ -32,7 +31,7 @@ def query_blocks(query: Query, *, with_time: bool = True) -> Iterator[Block]:
 
 def rule_item(rule: HuntRule, how: How) -> Item:
     """The rules' licence asks for the author and a link. A team's rule may link anywhere, so it gets none."""
-    url = rule.link if rule.link and rule.link.startswith(_SIGMAHQ) else ""
+    url = rule.link if rule.link and rule.link.startswith(SIGMAHQ) else ""
     return Item(rule.title, Source("rule", rule.id, how, credit(rule)), url=url)
 
 

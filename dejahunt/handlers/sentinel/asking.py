@@ -16,6 +16,7 @@ from dejahunt.knowledge.visibility import Reach
 WEEK = timedelta(days=7)
 LONGEST = timedelta(days=730)
 SHORT_CHARACTERS = 100
+_OPTIONS = "`last:7d` and `severity:high`"
 _SHORT_FORMS = {"info": "informational", "med": "medium"}
 _STATES = ("open", "new", "active", "closed", "resolved", "unassigned", "mine")
 _FILLER = frozenset({"all", "and", "any", "in", "of", "only", "or", "please", "severity", "the", "with"})
@@ -35,8 +36,7 @@ def scope_of(call: Call, *subjects: str) -> Scope:
         raise NotACommandError
     if stray := re.search(r"(?:^|\s)([a-z]+):(?!//)", call.text, re.IGNORECASE):
         if call.options or stray.start() == 0:
-            options = "`last:7d` and `severity:high`"
-            raise UserError("usage", f"I cannot read `{stray[1]}:` there. The options are {options}.")
+            raise UserError("usage", f"I cannot read `{stray[1]}:` there. The options are {_OPTIONS}.")
         raise NotACommandError
     now = datetime.now(UTC)
     windows, rest = take_windows(squeeze(call.text), now, "")
@@ -45,8 +45,7 @@ def scope_of(call: Call, *subjects: str) -> Scope:
     ]
     if len(windows) > 1 or any(word not in SEVERITIES for word in words):
         if call.options or all(word.isdecimal() or word in (*SEVERITIES, *_STATES) for word in words):
-            options = "`last:7d` and `severity:high`"
-            raise UserError("usage", f"That takes only {options}. `incident WORDS` searches titles.")
+            raise UserError("usage", f"That takes only {_OPTIONS}. `incident WORDS` searches titles.")
         raise NotACommandError  # "alerts keep firing on the VPN"
     span = WEEK
     for window in windows:

@@ -49,9 +49,7 @@ def fetch(call: Call, number: int) -> Fetched:
 
 
 def _stored(call: Call, number: int) -> Record | None:
-    """Sentinel and Defender each have an incident 42, so only the source in use will do."""
-    sentinel = call.knowledge.sentinel
-    origin = sentinel.feed().origin if sentinel.has_feed else "sentinel"
+    origin = call.knowledge.sentinel.origin
     named = call.knowledge.memory.records.named(str(number), call.viewer)
     copies = [record for record in named if record.origin == origin and record.is_shared]
     return copies[-1] if copies else None

@@ -100,6 +100,9 @@ class Field(StrEnum):
         return _label(self)
 
 
+HASH_OF_LENGTH = {32: Field.MD5, 40: Field.SHA1, 64: Field.SHA256}  # in hexadecimal digits
+
+
 class Op(StrEnum):
     """Text is compared without regard to case, except by REGEX."""
 

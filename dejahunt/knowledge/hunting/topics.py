@@ -17,9 +17,8 @@ from dejahunt.knowledge.text import slug
 class Topics:
     catalogue: Catalogue
     concepts: dict[str, Concept] = field(default_factory=dict)
-    techniques: dict[str, Technique] = field(
-        default_factory=dict
-    )  # those asked for, and each concept's first
+    # Those asked for, and each concept's first.
+    techniques: dict[str, Technique] = field(default_factory=dict)
     asked: list[str] = field(default_factory=list)  # the techniques that were not reached through a concept
     tags: dict[str, None] = field(default_factory=dict)  # further techniques of the concepts
     caveats: list[Caveat] = field(default_factory=list)

@@ -7,12 +7,21 @@ from urllib.parse import urlsplit
 from dejahunt.knowledge.hunting.concepts.model import Clue
 from dejahunt.knowledge.hunting.intent.model import Sort, Value
 from dejahunt.knowledge.hunting.intent.shapes import has_wildcard
-from dejahunt.knowledge.hunting.plan import NEVER, Branch, Condition, Event, Field, Match, Op, any_of
+from dejahunt.knowledge.hunting.plan import (
+    HASH_OF_LENGTH,
+    NEVER,
+    Branch,
+    Condition,
+    Event,
+    Field,
+    Match,
+    Op,
+    any_of,
+)
 from dejahunt.knowledge.indicators.model import address
 from dejahunt.knowledge.text import clip
 
 NAMED = 5
-_HASHES = {32: Field.MD5, 40: Field.SHA1, 64: Field.SHA256}
 _ON_A_HOST = (
     Event.PROCESS,
     Event.NETWORK,
@@ -104,7 +113,7 @@ def trace(value: Value, event: Event) -> Condition:
         case Sort.EMAIL if event is Event.EMAIL:
             return any_of(*(Match(field, Op.EQUALS, (text,)) for field in (Field.SENDER, Field.RECIPIENT)))
         case Sort.HASH if event in (Event.PROCESS, Event.FILE, Event.IMAGE_LOAD):
-            return Match(_HASHES[len(text)], Op.EQUALS, (text,))
+            return Match(HASH_OF_LENGTH[len(text)], Op.EQUALS, (text,))
     return _on_a_host(value, event) if event in _ON_A_HOST else NEVER
 
 

@@ -52,6 +52,11 @@ class Sentinel:
         fix = "Set SENTINEL_WORKSPACE, SENTINEL_WORKSPACE_ID and AZURE_AUTH where the bot runs."
         raise UserError(NOT_SET_UP, f"No Sentinel workspace is connected. {fix}")
 
+    @property
+    def origin(self) -> str:
+        """Whose numbers its incidents go by: Sentinel and Defender each have an incident 42."""
+        return self.feed().origin if self.has_feed else SentinelFeed.origin
+
     def feed(self) -> Feed:
         self.config()
         if self._feed is None:

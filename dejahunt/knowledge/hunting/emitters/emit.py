@@ -28,7 +28,6 @@ _DIALECTS: dict[Platform, type[Dialect]] = {
 
 @dataclass(frozen=True)
 class Emitted:
-    platform: Platform
     query: str | None  # None when nothing can be expressed, and the notes say why
     notes: tuple[str, ...] = ()  # sentences: what was left out or approximated, and what that changes
     console_time: str | None = None  # a sentence, where the window is not part of the query
@@ -54,16 +53,14 @@ def emit(plan: Plan, platform: Platform, *, strict: bool = False) -> Emitted:
 
     if not parts or (strict and any(loss.widens for loss in losses)):
         notes += [f"{name} {loss.reason}." for loss in losses]
-        return Emitted(
-            platform, None, _once(notes or ["There is nothing to search for."]), None, tuple(losses)
-        )
+        return Emitted(None, _once(notes or ["There is nothing to search for."]), None, tuple(losses))
 
     query = dialect.query(parts, plan.window)
     notes += [*_explained(name, losses), *plan.notes, *(part.source.note for part in parts), *dialect.notes]
     if (days := dialect.schema.retention_days) and _reach(plan.window) > timedelta(days=days):
         notes.append(f"{name} keeps {days} days of events, so older ones are not searched.")
     setting = None if dialect.time_in_query else f"Set the console's time range to {in_words(plan.window)}."
-    return Emitted(platform, query, _once(notes), setting, tuple(losses))
+    return Emitted(query, _once(notes), setting, tuple(losses))
 
 
 def _explained(name: str, losses: Sequence[Loss]) -> Iterator[str]:

@@ -16,7 +16,7 @@ Pattern = list[str | Wild]  # matches the whole text
 
 _GLOB_PIECE = re.compile(r"\[([*?\[])\]|([*?])|([^*?\[]+|\[)")
 _REGEX_PIECE = re.compile(r"\\?.", re.DOTALL)
-_REGEX_SYNTAX = frozenset(r"\.^$*+?()[]{}|")
+_REGEX_ESCAPES = {ord(character): f"\\{character}" for character in r"\.^$*+?()[]{}|"}
 
 
 def pasteable(text: str) -> bool:
@@ -26,6 +26,8 @@ def pasteable(text: str) -> bool:
 
 def visible(text: str) -> str:
     """With UTF-16 escapes in place of the characters that cannot be seen."""
+    if text.isprintable():
+        return text
     return "".join(character if character.isprintable() else _units(character) for character in text)
 
 
@@ -61,7 +63,7 @@ def coded(regex: str, also: Iterable[str] = ()) -> str:
 def _regex_piece(piece: str | Wild) -> str:
     if isinstance(piece, Wild):
         return ".*" if piece is Wild.ANY else "."
-    return "".join(f"\\{character}" if character in _REGEX_SYNTAX else character for character in piece)
+    return piece.translate(_REGEX_ESCAPES)
 
 
 def _code(character: str) -> str:

@@ -57,6 +57,7 @@ class ContextReader:
             log.info("The cache of playbook examples: %s", so_far)
         key = (shelf, question)
         with self._lock:
+            self._expire()
             if key in self._cache:
                 self._hits += 1
                 self._cache.move_to_end(key)

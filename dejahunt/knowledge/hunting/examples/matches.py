@@ -5,7 +5,7 @@ import re
 from dejahunt.knowledge.hunting.emitters.schema import Column, Holds, Source
 from dejahunt.knowledge.hunting.parsing.operators import Test
 from dejahunt.knowledge.hunting.parsing.tree import Literal
-from dejahunt.knowledge.hunting.plan import Field, Match, Op
+from dejahunt.knowledge.hunting.plan import HASH_OF_LENGTH, Field, Match, Op
 from dejahunt.knowledge.hunting.platforms import Platform
 
 _OPS = {
@@ -21,7 +21,6 @@ _OPS = {
     Test.LESS: Op.LESS,
     Test.IN_NETWORK: Op.IN_NETWORK,
 }
-_HASH_LENGTHS = {Field.MD5: 32, Field.SHA1: 40, Field.SHA256: 64}
 _NAMES = (Field.PROCESS_NAME, Field.PARENT_NAME, Field.FILE_NAME)
 _ADDRESSES = (Holds.ADDRESS, Holds.IPV4, Holds.IPV6)
 
@@ -58,8 +57,8 @@ def to_match(
 
 
 def _fits(field: Field, value: str) -> bool:
-    if field in _HASH_LENGTHS:
-        return len(value) == _HASH_LENGTHS[field]
+    if field in HASH_OF_LENGTH.values():
+        return HASH_OF_LENGTH.get(len(value)) is field
     return field not in _NAMES or not re.search(r"[\\/]", value)
 
 

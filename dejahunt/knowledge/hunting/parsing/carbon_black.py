@@ -16,6 +16,7 @@ _TOKENS = r"""
   | (?P<stray>.)
 """
 _RANGE = re.compile(r".\s*\S+\s+TO\s+\S+\s*.")
+_ESCAPE = re.compile(r"(?s)\\(.)")
 _SPELLINGS = {"or": ("OR", "||"), "and": ("AND", "&&")}
 _ESCAPE_IT = "Put a backslash before it, or put the value in double quotes."
 
@@ -75,9 +76,10 @@ def _literal(token: Token) -> Literal:
         return Literal(token.at, "string", _unescaped(token.text.rpartition('"')[0][1:]))
     if token.kind != "term":
         return Literal(token.at, token.kind, token.text[1:-1])
-    if not re.search(r"[*?]", re.sub(r"(?s)\\.", "", token.text)):
+    bare = _ESCAPE.sub("", token.text)
+    if "*" not in bare and "?" not in bare:
         return Literal(token.at, "term", _unescaped(token.text))
-    return Literal(token.at, "glob", _unescaped(re.sub(r"(?s)\\(.)", _bracketed, token.text)))
+    return Literal(token.at, "glob", _unescaped(_ESCAPE.sub(_bracketed, token.text)))
 
 
 def _bracketed(escape: re.Match[str]) -> str:
@@ -85,4 +87,4 @@ def _bracketed(escape: re.Match[str]) -> str:
 
 
 def _unescaped(text: str) -> str:
-    return re.sub(r"(?s)\\(.)", r"\1", text)
+    return "".join(_ESCAPE.split(text))

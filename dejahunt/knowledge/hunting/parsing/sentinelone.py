@@ -34,10 +34,7 @@ class _Parser(ExpressionParser):
         token = self.tokens.take()
         if token.text == "filter":
             return Stage(token.at, token.text, (self.expression(),))
-        words = []
-        while self.tokens.next.text not in ("", "|", ")", "]", "}"):
-            words += [passed.text for passed in self.tokens.pass_over()]
-        return Stage(token.at, token.text, words=tuple(words))
+        return Stage(token.at, token.text, words=self.tokens.pass_over_stage())
 
     def implies_and(self) -> bool:
         token = self.tokens.next

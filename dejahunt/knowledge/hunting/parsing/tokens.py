@@ -96,6 +96,13 @@ class Tokens:
             if not opened:
                 return passed
 
+    def pass_over_stage(self) -> tuple[str, ...]:
+        """Take the rest of a pipeline's stage, and return its words."""
+        words: list[str] = []
+        while self.next.text not in ("", "|", ")", "]", "}"):
+            words += [passed.text for passed in self.pass_over()]
+        return tuple(words)
+
     @contextmanager
     def nested(self) -> Iterator[None]:
         self._depth += 1

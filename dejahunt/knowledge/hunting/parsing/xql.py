@@ -35,10 +35,7 @@ class _Parser(ExpressionParser):
         name = token.text.lower()
         if name == "filter":
             return Stage(token.at, name, (self.expression(),))
-        words = []
-        while self.tokens.next.text not in ("", "|", ")", "]", "}"):
-            words += [passed.text for passed in self.tokens.pass_over()]
-        return Stage(token.at, name, words=tuple(words))
+        return Stage(token.at, name, words=self.tokens.pass_over_stage())
 
     def string(self, token: Token) -> str:
         """A star that stands for itself comes back as `[*]`, since any other is a wildcard."""

@@ -15,8 +15,7 @@ from dejahunt.knowledge.hunting.platforms import Platform
 from dejahunt.knowledge.hunting.queries import checked_query
 from dejahunt.knowledge.hunting.rules.cache import converted
 from dejahunt.knowledge.hunting.rules.index import RuleIndex
-from dejahunt.knowledge.hunting.rules.model import HuntRule
-from dejahunt.knowledge.hunting.rules.reader import SIGMAHQ
+from dejahunt.knowledge.hunting.rules.model import SIGMAHQ, HuntRule
 from dejahunt.knowledge.sigma.source import SigmaSource
 from dejahunt.knowledge.store.database import Database
 from dejahunt.knowledge.store.tables import sigma_files

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from dejahunt.knowledge.hunting.plan import Plan
 
+SIGMAHQ = "https://github.com/SigmaHQ/"
+
 
 @dataclass(frozen=True)
 class HuntRule:

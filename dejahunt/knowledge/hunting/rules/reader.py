@@ -11,11 +11,10 @@ from dejahunt.knowledge.attack.ids import technique_ids
 from dejahunt.knowledge.errors import UserError
 from dejahunt.knowledge.hunting.plan import Plan
 from dejahunt.knowledge.hunting.rules.logsources import LOG_SOURCES
-from dejahunt.knowledge.hunting.rules.model import HuntRule, NoPlanError
+from dejahunt.knowledge.hunting.rules.model import SIGMAHQ, HuntRule, NoPlanError
 from dejahunt.knowledge.sigma.rules import is_rule, load_documents
 from dejahunt.knowledge.text import clip
 
-SIGMAHQ = "https://github.com/SigmaHQ/"
 _SIGMAHQ_PATH = re.compile(
     r"(?:^|/)(rules(?:-[a-z-]+)?/(?:application|category|cloud|identity|linux|macos|network|web|windows|20\d\d)/.+)"
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from dejahunt.knowledge.hunting.plan import Field, Match, Op
+from dejahunt.knowledge.hunting.plan import HASH_OF_LENGTH, Field, Match, Op
 from dejahunt.knowledge.hunting.rules.logsources import HASHES
 from dejahunt.knowledge.hunting.rules.model import NoPlanError
 
@@ -22,7 +22,6 @@ _NAMES = {
     Field.PARENT_PATH: Field.PARENT_NAME,
     Field.FILE_PATH: Field.FILE_NAME,
 }
-_HASH_OF_LENGTH = {32: Field.MD5, 40: Field.SHA1, 64: Field.SHA256}
 _HIVE = re.compile(r"(?:HK(?:LM|CU|CR|U)|HKEY_[A-Z_]+)(?=\\)", re.IGNORECASE)
 _WITHOUT_START = {Op.EQUALS: Op.ENDS_WITH, Op.STARTS_WITH: Op.CONTAINS}
 
@@ -30,10 +29,10 @@ _WITHOUT_START = {Op.EQUALS: Op.ENDS_WITH, Op.STARTS_WITH: Op.CONTAINS}
 def hash_match(op: Op, value: str) -> Match:
     """Sysmon puts all hashes in one field, as in `MD5=…,SHA256=…`."""
     found = re.fullmatch(r"(?:(\w+)=)?([0-9a-f]+)", value.lower())
-    field = found and (HASHES.get(found[1]) if found[1] else _HASH_OF_LENGTH.get(len(found[2])))
+    field = found and (HASHES.get(found[1]) if found[1] else HASH_OF_LENGTH.get(len(found[2])))
     if not found or not field or op is Op.REGEX:
         raise NoPlanError("matches Sysmon's list of hashes as text")
-    return Match(field, Op.EQUALS if len(found[2]) in _HASH_OF_LENGTH else Op.STARTS_WITH, (found[2],))
+    return Match(field, Op.EQUALS if len(found[2]) in HASH_OF_LENGTH else Op.STARTS_WITH, (found[2],))
 
 
 def respelt(field: Field, op: Op, value: str, notes: list[str]) -> Match:
