@@ -71,7 +71,8 @@ class Installation:
         import_playbooks(self.database, folder, unreported)
 
     def prepare(self) -> "Installation":
-        self.search.prepare(unreported)
+        self.search.load(unreported)
+        self.search.index(unreported)
         return self
 
     def close(self) -> None:

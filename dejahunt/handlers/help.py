@@ -13,11 +13,13 @@ EXAMPLES = (
     "hunt RDP in last 3 days",
 )
 
+DRILL_EXAMPLES = ("answer YOUR ANSWER", "hint", "how do I read this log?")
+
 
 def explain(call: Call) -> Reply:
     topic = call.text.lower().rstrip("?")
     if topic in ("", "me"):
-        return _overview(_jobs(call))
+        return _overview(_jobs(call), DRILL_EXAMPLES if call.run else EXAMPLES)
     if topic == "all":
         return _every_verb(_jobs(call))
     if " " in topic:
@@ -34,11 +36,11 @@ def _jobs(call: Call) -> dict[str, list[Verb]]:
     return {job: verbs for job, verbs in usable.items() if verbs}
 
 
-def _overview(jobs: dict[str, list[Verb]]) -> Reply:
+def _overview(jobs: dict[str, list[Verb]], examples: tuple[str, ...]) -> Reply:
     rows = ((Strong(f"{job}:"), " ", " ".join(f"`{verb.name}`" for verb in jobs[job])) for job in jobs)
     blocks: list[Block] = [
         Paragraph("Ask in plain words, or mention me under an alert and I read it. For example:"),
-        bullets(*(f"`{example}`" for example in EXAMPLES)),
+        bullets(*(f"`{example}`" for example in examples)),
         Paragraph("Or begin with a verb. `help VERB` explains one."),
         bullets(*rows),
     ]

@@ -44,7 +44,7 @@ class KnowledgeBase:
         """Bring every index up to date. Cheap when nothing has changed."""
         self.load(progress)
         if not self.database.is_held(IMPORTING):  # Chroma's writes hold the GIL, and can wait until it ends
-            self.search.engine.index_playbooks(progress)
+            self.search.index(progress)
             self.memory.meaning.index(progress)
 
     def load(self, progress: Progress) -> None:

@@ -15,6 +15,7 @@ MAX_BYTES = 1_000_000  # after which the file starts again
 def start_terminal_log(home: Path | None = None) -> None:
     # A person reads warnings in the reply, and needs no second copy from the log.
     log_to(_OneLine(home), logging.ERROR if sys.stderr.isatty() else logging.WARNING)
+    logging.getLogger("dejahunt.bot.settings").setLevel(logging.WARNING)  # these are in no reply
 
 
 class _OneLine(logging.Handler):

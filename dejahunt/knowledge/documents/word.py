@@ -11,6 +11,7 @@ from dejahunt.knowledge.limits.archives import Archive, unpacked_mb
 from dejahunt.knowledge.limits.markup import refuse_many_elements
 
 MAX_EXPANSION_MB = 20  # pictures hardly expand, so this bounds the XML
+MAX_ELEMENTS = 2_000_000  # Word spends twenty on one cell of a table
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how both encrypted and Word 97 files begin
 _STYLES = """
 p[style-name='Title'] => h1:fresh
@@ -47,7 +48,7 @@ def _refuse_bomb(content: bytes) -> None:
         xml = b"".join(archive.unpack(part) for part in archive.infolist() if part.filename.endswith(".xml"))
     if b"<!ENTITY" in xml:
         raise UserError("damaged", "it declares an XML entity, and I expand none. Save it again in Word.")
-    refuse_many_elements(xml)
+    refuse_many_elements(xml, MAX_ELEMENTS)
 
 
 def _mark_code(paragraph: Any) -> Any:

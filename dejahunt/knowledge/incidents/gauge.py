@@ -10,7 +10,7 @@ import ijson
 from dejahunt.knowledge.errors import UserError
 from dejahunt.knowledge.limits.markup import MAX_DEPTH, MAX_JSON_VALUES, json_values, too_deep
 
-MAX_RECORD = 50_000_000  # characters
+MAX_RECORD = 100_000_000  # characters
 BLOCK = 1 << 20  # a long string is scanned again with each block, so they must be few
 _DEEPER = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 # Python converts 4,300 digits at most, and half of those would be in one block. Four may end an escape.

@@ -82,7 +82,7 @@ def _prefix(text: TextIO) -> str:
             envelopes = _PLAIN_ENVELOPES if column_key(value) in _SIGNS_OF_AN_INCIDENT else envelopes
     # `_contents` finds a lone list under any key, but only in a document that fits in memory.
     is_lone_list = len(keys) == len(lists) == 1 and envelopes == _ENVELOPES
-    return f"{keys[0]}.item" if is_lone_list and text.buffer.tell() > MAX_RECORD // 10 else ""
+    return f"{keys[0]}.item" if is_lone_list and text.buffer.tell() > MAX_RECORD // 20 else ""
 
 
 def _unwrapped(value: object, depth: int = 0) -> Iterator[object]:

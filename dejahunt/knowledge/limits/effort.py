@@ -61,6 +61,8 @@ def _watched(read: Callable[[], Result], seconds: float) -> Result:
 
 
 def _allowance(file: Path) -> float:
+    if file.suffix.lower() == ".docx":  # packed so tightly that its size tells nothing
+        return MOST_SECONDS
     with suppress(OSError):
         return min(SECONDS + SECONDS_PER_MB * file.stat().st_size / (1 << 20), MOST_SECONDS)
     return SECONDS

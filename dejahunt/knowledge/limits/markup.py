@@ -12,9 +12,9 @@ def too_deep() -> UserError:
     return UserError("too_deep", "it is nested too deeply. Close its brackets and tags, or simplify it.")
 
 
-def refuse_many_elements(markup: bytes) -> None:
-    if markup.count(b"<") - markup.count(b"</") > MAX_ELEMENTS:
-        raise too_large(f"has over {MAX_ELEMENTS:,} XML or HTML elements")
+def refuse_many_elements(markup: bytes, most: int = MAX_ELEMENTS) -> None:
+    if markup.count(b"<") - markup.count(b"</") > most:
+        raise too_large(f"has over {most:,} XML or HTML elements")
 
 
 def json_values(content: bytes) -> int:

@@ -17,7 +17,6 @@ from dejahunt.knowledge.memory.intake import Intake
 from dejahunt.knowledge.memory.model import Record, incident_record
 from dejahunt.knowledge.progress import Progress
 from dejahunt.knowledge.report import ImportReport
-from dejahunt.knowledge.store.worker import SERVING
 from dejahunt.knowledge.text import counted
 from dejahunt.knowledge.visibility import Reach
 
@@ -127,7 +126,7 @@ class IncidentImport:
                 waiting = batch
 
     def _store(self, batch: list[Record], outcome: _Outcome) -> None:
-        records, shares_the_store = self.knowledge.memory.records, self.knowledge.database.is_held(SERVING)
+        records = self.knowledge.memory.records
         for start in range(0, len(batch), PER_TRANSACTION):
             some = batch[start : start + PER_TRANSACTION]
             rows = [records.as_row(record) for record in some]
@@ -137,8 +136,8 @@ class IncidentImport:
                     row for record, row in zip(some, rows, strict=True) if not self._intake.is_barred(record)
                 ]
                 outcome.revisions |= records.put_rows(allowed)
-            if shares_the_store:  # SQLite has no queue: the bot polls for the lock, and must find it free
-                time.sleep(time.monotonic() - began)
+            # A bot polls for SQLite's lock, and must find it free. The model goes on working meanwhile.
+            time.sleep(time.monotonic() - began)
 
     def _is_synced(self, earlier: Record | None, record: Record) -> bool:
         """An export is older than the live copy and seldom has its entities, but may still restrict it."""

@@ -57,9 +57,8 @@ class Search:
         with self._preparing:
             self.engine.prepare(progress)
 
-    def prepare(self, progress: Progress) -> None:
-        """As `load`, and then index it."""
-        self.load(progress)
+    def index(self, progress: Progress) -> None:
+        """Put what `load` has embedded into Chroma."""
         self.engine.index_playbooks(progress)
 
     def techniques(

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,9 +41,14 @@ class SQLite:
 
     def flush(self) -> None:
         """`synchronous=FULL` would do this inside the write lock, while others wait for that."""
-        # With no journal, the last connection has closed, and has moved it all into the file.
-        with suppress(FileNotFoundError), self._journal.open("r+b", buffering=0) as journal:
-            getattr(os, "fdatasync", os.fsync)(journal.fileno())
+        try:
+            with self._journal.open("r+b", buffering=0) as journal:
+                getattr(os, "fdatasync", os.fsync)(journal.fileno())
+        except FileNotFoundError:
+            pass  # the last connection has closed, and has moved it all into the file
+        except OSError as error:
+            doubt = f"That was saved, but the disk did not confirm it ({error.strerror})."
+            raise UserError("unconfirmed", f"{doubt} Check the disk that holds {self.name}.") from error
 
     def hold(self, name: str, *, shared: bool, renewed: bool) -> Hold | None:
         lock = self._lock(name)

@@ -122,3 +122,9 @@ def test_chat_goes_on_when_a_file_cannot_be_written(run, monkeypatch):
     status, said, _ = run("chat", stdin=b"open Beacon\nexport csv\ntlp\n")
     assert status == 0
     assert said.index("No room.") < said.index("is TLP:AMBER")
+
+
+def test_a_person_at_a_terminal_is_told_of_a_bad_line_in_the_env_file(run, monkeypatch, tmp_path):
+    (tmp_path / ".env").write_text("set DEJAHUNT_HUNT_PLATFORM=xql\n")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "line 1 is ignored" in run("help")[2]

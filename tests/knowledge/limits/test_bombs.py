@@ -42,7 +42,7 @@ def swollen_pdf():
         ("long.txt", lambda: b"a\n" * 1_100_000, "over 2,000,000 characters"),
         ("tags.html", lambda: b"<br>" * 500_001, "over 500,000 XML or HTML elements"),
         ("deep.html", lambda: b"<font>" * 1000 + b"a", "nested too deeply"),
-        ("tags.docx", lambda: word("<p/>" * 500_001), "over 500,000 XML or HTML elements"),
+        ("tags.docx", lambda: word("<p/>" * 2_000_001), "over 2,000,000 XML or HTML elements"),
         ("entity.docx", lambda: word('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'), "declares an XML entity"),
         ("bzip2.docx", lambda: word("<a/>", method=zipfile.ZIP_BZIP2), "packed with bzip2"),
         ("stream.pdf", swollen_pdf, "unpacks to more than any page needs"),

@@ -70,7 +70,8 @@ def said(installation):
 def activities(installation):
     """Prepare, and return what had to be done."""
     reported = []
-    installation.search.prepare(lambda activity, done, total: reported.append(activity))
+    for step in (installation.search.load, installation.search.index):
+        step(lambda activity, done, total: reported.append(activity))
     return list(dict.fromkeys(reported))
 
 

@@ -84,7 +84,7 @@ def test_embedding_resumes_where_it_stopped(start, openai, model):
     openai.fail_after, openai.inputs = None, []
     reported = []
     again = start(model=model)
-    again.search.prepare(lambda *step: reported.append(step))
+    again.search.load(lambda *step: reported.append(step))
     assert before
     assert not before & set(openai.inputs)
     rest = len(again.attack.catalog().live) - len(before)

@@ -1,3 +1,4 @@
+import errno
 import os
 import random
 import subprocess
@@ -41,6 +42,17 @@ def test_a_write_is_on_disk_when_it_returns_and_waits_for_that_without_the_lock(
             database.revise("counter")
             assert synced == []
         assert synced == [(tmp_path / "store.db-wal").stat().st_ino] * 2
+
+
+def test_a_write_that_the_disk_does_not_confirm_is_not_said_to_have_failed(tmp_path, monkeypatch):
+    def sync(descriptor):
+        raise OSError(errno.EIO, "Input/output error")
+
+    with closing(Database(tmp_path / "store.db")) as database:
+        monkeypatch.setattr(os, "fdatasync", sync, raising=False)
+        with pytest.raises(UserError, match="saved, but the disk did not confirm"):
+            database.revise("counter")
+        assert database.revision("counter") == 1
 
 
 def test_nested_writes_fail_as_one(database):
