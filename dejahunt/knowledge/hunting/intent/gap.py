@@ -58,7 +58,9 @@ class Gap:
 
     @property
     def is_written(self) -> bool:
-        """As in "dropped by" and "files created in"."""
+        """As in "dropped by" and "files created in", but not "dropped and executed by"."""
+        if self.has(SPAWNING | _RUNNING):
+            return False
         return self.has(_WRITTEN) or (self.has(_MADE) and (self.of_files or self.after(Sort.FILE)))
 
     @property

@@ -24,7 +24,9 @@ _NO_GAPS = "I cannot leave a stretch of time out. Give the one to search first, 
 
 def read_intent(text: str, vocabulary: Vocabulary, now: datetime) -> Intent:
     split = tokenise(text, now)
-    intent = _Reader(split.tokens, vocabulary).read()
+    intent = _Reader(split.tokens, vocabulary, roles := Roles(vocabulary)).read()
+    if roles.has_stray_writer:  # requiring it of anything but a file would give a query that cannot match
+        intent = _Reader(split.tokens, vocabulary, Roles(vocabulary, reads_writers=False)).read()
     if len(set(split.windows)) > 1:
         raise UserError("usage", "That gives more than one stretch of time. Keep one, or give a range.")
     return replace(
@@ -35,10 +37,10 @@ def read_intent(text: str, vocabulary: Vocabulary, now: datetime) -> Intent:
 class _Reader:
     """Goes from left to right. A label, an exclusion or a preposition reaches to the end of its list."""
 
-    def __init__(self, tokens: list[Token], vocabulary: Vocabulary) -> None:
+    def __init__(self, tokens: list[Token], vocabulary: Vocabulary, roles: Roles) -> None:
         self._tokens = [Token(BREAK), *tokens[::-1]]
         self._vocabulary = vocabulary
-        self._roles = Roles(vocabulary)
+        self._roles = roles
         self._label: Label | None = None
         self._gap = Gap()
         self._aside = False  # in brackets that opened within an exclusion

@@ -17,7 +17,8 @@ _HOLDING = {"with", "containing", "contains"}
 
 
 class Roles:
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, *, reads_writers: bool = True) -> None:
+        self._reads_writers = reads_writers
         self._vocabulary = vocabulary
         self.sought: list[Value] = []
         self.required: list[Value] = []
@@ -32,14 +33,21 @@ class Roles:
         self.writers: list[Value] = []  # the programs that must have written the files
         self._is_written = False  # the last value is a file that something wrote
 
+    @property
+    def has_stray_writer(self) -> bool:
+        """Whether a program is taken to have written something that is no file."""
+        not_files = (value for value in self.sought if value.sort is not Sort.FILE)
+        of_a_process = any(value.sort in _OF_A_PROCESS for value in self.required)
+        return bool(self.writers) and (of_a_process or any(value not in self.writers for value in not_files))
+
     def in_an_exclusion(self, gap: Gap) -> bool:
         return gap.excludes or (gap.last is not None and self._role is self.excluded)
 
     def place(self, value: Value, gap: Gap) -> Value:
         """The value, as the sort that its place in the sentence makes it."""
-        if self._names_a_writer(value, gap):
+        if self._reads_writers and self._names_a_writer(value, gap):
             return self._place_writer(self._as_program(value), gap)
-        if value.sort is Sort.FILE and gap.writes and not self.in_an_exclusion(gap):
+        if self._reads_writers and value.sort is Sort.FILE and gap.writes and not self.in_an_exclusion(gap):
             self.writers += self._require_last_programs(gap, Sort.PROCESS)
         self._is_written = value.sort is Sort.FILE and gap.is_written
         value = self._related(value, gap)
@@ -67,8 +75,7 @@ class Roles:
             first = self.required[0].sort
             self.sought = [value for value in self.required if value.sort is first]
             self.required = [value for value in self.required if value.sort is not first]
-        beyond_files = self.writers and any(value.sort is not Sort.FILE for value in self.sought)
-        if len(set(self.sought)) > 1 and any(beyond_files or v.sort in _OF_A_PROCESS for v in self.required):
+        if len(set(self.sought)) > 1 and any(v.sort in _OF_A_PROCESS for v in self.required):
             self._warn(
                 f"`{self.required[0].text}` narrows all that is sought. Hunt apart what it should not."
             )
@@ -83,8 +90,13 @@ class Roles:
         return is_listed or (gap.ends_in("by") and (gap.is_written or self._is_written))
 
     def _place_writer(self, program: Value, gap: Gap) -> Value:
-        if gap.after(Sort.PROCESS) and self._role is self.sought and not gap.has(JOINING):
-            self.sought[-1] = replace(self.sought[-1], sort=Sort.FILE)  # "evil.exe dropped by winword.exe"
+        if (
+            gap.after(Sort.PROCESS)
+            and self._role is self.sought
+            and not gap.has(JOINING)
+            and not gap.of_files
+        ):
+            self.sought[:] = map(_as_file, self.sought)  # "evil.exe dropped by winword.exe"
         self._role = self.required
         self.required.append(program)
         self.writers.append(program)
@@ -194,3 +206,7 @@ class Roles:
 
     def _warn(self, message: str) -> None:
         self.caveats.append(Caveat("guessed", message))
+
+
+def _as_file(value: Value) -> Value:
+    return replace(value, sort=Sort.FILE) if value.sort is Sort.PROCESS else value
