@@ -6,7 +6,7 @@ from typing import Any
 
 from dejahunt.bot.platform import Route, TryLaterError
 from dejahunt.bot.slack.people import People
-from dejahunt.bot.slack.workspace import CALL_FAILED, Workspace, error_code, is_passing, patiently
+from dejahunt.bot.slack.workspace import CALL_FAILED, Workspace, cause_of, is_passing, patiently
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ class Audiences:
             found = await patiently(lambda: self.workspace.client.conversations_info(channel=channel))
             return dict(found["channel"])
         except (*CALL_FAILED, TypeError) as error:
-            log.warning("Cannot look up channel %s (%s)", channel, error_code(error) or type(error).__name__)
+            log.warning("Cannot look up channel %s (%s)", channel, cause_of(error))
             if insist and isinstance(error, CALL_FAILED) and is_passing(error):
                 raise TryLaterError from error
             return None
@@ -46,7 +46,7 @@ class Audiences:
         try:
             return await patiently(lambda: self._all_full_members(route))
         except (*CALL_FAILED, TypeError) as error:
-            log.warning("Cannot check who is in %s (%s)", channel, error_code(error) or type(error).__name__)
+            log.warning("Cannot check who is in %s (%s)", channel, cause_of(error))
             return None
 
     async def _all_full_members(self, route: Route) -> bool:
@@ -67,7 +67,7 @@ class Audiences:
         try:
             return await patiently(lambda: self.people.all_full_members([user]))
         except (*CALL_FAILED, TypeError) as error:
-            log.warning("Cannot look up user %s (%s)", user, error_code(error) or type(error).__name__)
+            log.warning("Cannot look up user %s (%s)", user, cause_of(error))
             return None
 
     async def is_outsider(self, route: Route) -> bool:

@@ -11,7 +11,7 @@ from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from dejahunt.bot.platform import Route, TryLaterError
 from dejahunt.bot.slack.render import Page
-from dejahunt.bot.slack.workspace import CALL_FAILED, TIMEOUT_SECONDS, error_code, is_passing
+from dejahunt.bot.slack.workspace import CALL_FAILED, TIMEOUT_SECONDS, cause_of, error_code, is_passing
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +29,7 @@ class Delivery:
             return await self._attempt(route, page, edit)
         except CALL_FAILED as error:
             code = error_code(error)
-            log.warning(
-                "Slack did not take a message to %s (%s)", route.place.channel, code or type(error).__name__
-            )
+            log.warning("Slack did not take a message to %s (%s)", route.place.channel, cause_of(error))
             if is_passing(error):
                 headers = error.response.headers if isinstance(error, SlackApiError) else {}
                 raise TryLaterError(_retry_after(headers)) from error

@@ -12,7 +12,7 @@ from dejahunt.bot.slack.delivery import Delivery
 from dejahunt.bot.slack.people import People
 from dejahunt.bot.slack.plain import message_text
 from dejahunt.bot.slack.render import Page, render
-from dejahunt.bot.slack.workspace import CALL_FAILED, Workspace, error_code, patiently
+from dejahunt.bot.slack.workspace import CALL_FAILED, Workspace, cause_of, patiently
 from dejahunt.handlers.drill.arguments import channels_to_enter
 from dejahunt.handlers.messages import Audience, Reply, Request
 from dejahunt.knowledge.errors import Caveat
@@ -89,7 +89,7 @@ class Slack:
                 self.workspace.client.views_open(trigger_id=trigger, view=view), FORM_SECONDS
             )
         except CALL_FAILED as error:
-            log.warning("Cannot open a form (%s)", error_code(error) or type(error).__name__)
+            log.warning("Cannot open a form (%s)", cause_of(error))
             return False
         return True
 
@@ -119,7 +119,7 @@ class Slack:
             )
             first = replies["messages"][0]
         except (*CALL_FAILED, LookupError, TypeError) as error:
-            log.warning("Cannot read a thread in %s (%s)", channel, error_code(error) or type(error).__name__)
+            log.warning("Cannot read a thread in %s (%s)", channel, cause_of(error))
             return None
         me = self.workspace
         is_mine = first.get("user") == me.bot_user or (me.bot is not None and first.get("bot_id") == me.bot)

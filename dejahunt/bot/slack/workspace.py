@@ -140,6 +140,11 @@ def error_code(error: Exception) -> str:
     return str(data.get("error", "")) if isinstance(data, dict) else ""
 
 
+def cause_of(error: Exception) -> str:
+    """For the log, which must not get the error's own text: that can quote a message."""
+    return error_code(error) or type(error).__name__
+
+
 def _refusal(error: Exception, setting: str, fix: str) -> UserError:
     if code := error_code(error):
         return UserError("slack_refused", f"Slack refused {setting} ({code}). {fix}")
