@@ -34,7 +34,7 @@ class Gists:
                 return sorted({key for key, is_case, shared in rows if shared and is_case == self.of_cases})
         every = select(records.c.gist_digest).where(self._which).distinct().order_by(records.c.gist_digest)
         with self.database.read() as connection:
-            return list(connection.scalars(every))
+            return list(connection.scalars(every).all())
 
     def count(self) -> int:
         query = select(func.count(records.c.gist_digest.distinct())).where(self._which)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
-from sqlalchemy import delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 
 from dejahunt.knowledge.search.arrays import Floats
 from dejahunt.knowledge.store.database import Database
@@ -11,6 +11,9 @@ from dejahunt.knowledge.store.tables import vectors
 
 _PER_STATEMENT = 500  # databases limit the number of parameters
 _STORED_AS = np.dtype("<f4")
+_GET = select(vectors.c.digest, vectors.c.vector).where(
+    vectors.c.model == bindparam("model"), vectors.c.digest.in_(bindparam("digests"))
+)
 
 
 class VectorStore:
@@ -21,12 +24,12 @@ class VectorStore:
         self._suffix = f"/{kind}"
 
     def get(self, model: str, digests: Collection[str]) -> dict[str, Floats]:
-        query = select(vectors.c.digest, vectors.c.vector).where(vectors.c.model == model + self._suffix)
+        name = model + self._suffix
         with self._database.read() as connection:
             return {
                 digest: np.frombuffer(vector, _STORED_AS)
                 for some in _in_parts(digests)
-                for digest, vector in connection.execute(query.where(vectors.c.digest.in_(some)))
+                for digest, vector in connection.execute(_GET, {"model": name, "digests": some}).all()
             }
 
     def put(self, model: str, made: Mapping[str, Floats]) -> None:
