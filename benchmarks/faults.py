@@ -1,6 +1,6 @@
 """Kills a bot and two importers beside it, again and again, and then looks at what is left.
 
-python -m benchmarks.faults [ROUNDS]
+python -m benchmarks.faults [KILLS]
 """
 
 import asyncio
@@ -9,7 +9,7 @@ import random
 import shutil
 import sys
 from contextlib import suppress
-from itertools import count
+from itertools import count, cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +23,7 @@ from dejahunt.knowledge.attack.source import AttackSource
 from tests.team import local_settings, run_cli
 
 FILLED = 3000  # so that there is an index to write
-ROWS = 300
+ROWS = 1000
 QUESTIONS = 30
 INDEX_SECONDS = 30
 
@@ -88,12 +88,13 @@ class Trial:
         return [json.loads(reply) for reply in replies.splitlines()]
 
 
-async def main(rounds: int) -> None:
+async def main(kills: int) -> None:
     with TemporaryDirectory(prefix="dejahunt-faults-") as folder:
         trial = Trial(Path(folder))
         await asyncio.to_thread(fill, trial.store, FILLED)
-        for number in range(rounds):
-            await trial.round(with_imports=number % 2 == 0)
+        with_imports = cycle([True, False])
+        while trial.kills < kills:
+            await trial.round(with_imports=next(with_imports))
         await trial.recover()
 
         questions = [f"seen {trial.history.question()}" for _ in range(QUESTIONS)]
@@ -112,4 +113,4 @@ async def main(rounds: int) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main(int(sys.argv[1]) if sys.argv[1:] else 26))
+    asyncio.run(main(int(sys.argv[1]) if sys.argv[1:] else 50))
