@@ -1,5 +1,7 @@
 """The `dejahunt` command."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -30,6 +32,8 @@ def _run() -> int:
     start_terminal_log()
     try:
         arguments = parse_arguments(sys.argv[1:])
+        if arguments.command != "serve":
+            _collect_less_garbage()
         from dejahunt.bot.terminal.commands import execute  # after parsing, so that `--help` is instant
 
         status = execute(arguments)
@@ -38,6 +42,12 @@ def _run() -> int:
     if arguments.command == "serve":
         _leave_at_once(status)
     return status
+
+
+def _collect_less_garbage() -> None:
+    """Looking for it among the imports, and again at the exit, is a quarter of a short command's time."""
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
 
 
 def _leave_at_once(status: int) -> NoReturn:
