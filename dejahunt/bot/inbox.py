@@ -66,19 +66,18 @@ class Inbox:
     def _admit(self, arrival: Arrival) -> None:
         request = arrival.request.masked()
         lane, key, payload = as_job(replace(arrival, request=request))
-        with self._database.write():
-            if self._queue.knows(key):
-                return
-            if arrival.route.home:  # opening a tab is no request that a person would count
-                self._queue.put(lane, payload, key)
-            elif self._flood.is_paused(request.author):
-                self._queue.refuse(lane, key)
-            elif self._flood.is_reached(request.author):
-                self._queue.refuse(lane, key)
-                self._outbox.notify(arrival.origin or arrival.route, notice := self._flood.pause(request))
-                self._metrics.answered(request, notice, 0)
-            else:
-                self._queue.put(lane, payload, key, author=request.author)
+        if self._queue.knows(key):
+            return
+        if arrival.route.home:  # opening a tab is no request that a person would count
+            self._queue.put(lane, payload, key)
+        elif self._flood.is_paused(request.author):
+            self._queue.refuse(lane, key)
+        elif self._flood.is_reached(request.author):
+            self._queue.refuse(lane, key)
+            self._outbox.notify(arrival.origin or arrival.route, notice := self._flood.pause(request))
+            self._metrics.answered(request, notice, 0)
+        else:
+            self._queue.put(lane, payload, key, author=request.author)
 
 
 def as_job(arrival: Arrival) -> tuple[str, str, dict[str, Any]]:
