@@ -13,7 +13,7 @@ from typing import Any
 
 from benchmarks.installation import ReferenceData
 from benchmarks.scoring import print_table
-from benchmarks.triage_history import QueueGenerator
+from benchmarks.triage_history import MOST_CLOSURES, QueueGenerator
 from dejahunt.knowledge.alerts import read_alert
 from dejahunt.knowledge.common import TEAM_VIEWER
 from dejahunt.knowledge.history import RecordStore, incident_record
@@ -56,8 +56,8 @@ class TriageScore:
                 self._judge(expected, history.assessment, [item.value for item in history.differences])
             database.close()
 
-    def add_generated(self, rules: Path, seed: int) -> None:
-        generator = QueueGenerator(rules, seed)
+    def add_generated(self, rules: Path, seed: int, most_closures: int = MOST_CLOSURES) -> None:
+        generator = QueueGenerator(rules, seed, most_closures)
         with TemporaryDirectory() as folder:
             export = Path(folder) / "history.json"
             export.write_text(json.dumps(generator.history()))
@@ -90,11 +90,11 @@ def score_reference(folder: Path) -> TriageScore:
     return score
 
 
-def score_generated(*files: Path) -> TriageScore:
+def score_generated(*files: Path, most_closures: int = MOST_CLOSURES) -> TriageScore:
     score = TriageScore()
     for rules in files:
         for seed in SEEDS:
-            score.add_generated(rules, seed)
+            score.add_generated(rules, seed, most_closures)
     return score
 
 
@@ -103,6 +103,7 @@ def main() -> None:
         "Reference": score_reference(ReferenceData.find().folder),
         "Untidy, tuned on": score_generated(RULES, SECOND_RULES),
         "Untidy, later rules": score_generated(HELD_OUT_RULES),
+        "The later rules, with long histories": score_generated(HELD_OUT_RULES, most_closures=150),
     }
     rows = [
         [name, *(f"{score.hits[measure]} of {score.totals[measure]}" for measure in MEASURES)]

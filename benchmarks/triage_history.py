@@ -19,6 +19,7 @@ Fields = dict[str, str]
 Json = dict[str, Any]
 
 ROUTINE_ALERTS_PER_RULE = 4
+MOST_CLOSURES = 25
 NOTES = ["Checked with the owner.", "Asked IT in chat, all good.", "No other alerts on the device today."]
 LESSONS = ["Expected from the vendor's tooling.", "Same as before.", "Known.", ""]
 EXTRA_FIELDS = {"Tactic": "Execution", "Status": "New", "Sensor group": "Default", "OS": "Windows 11"}
@@ -35,7 +36,9 @@ LAYOUTS: dict[str, Callable[[Fields], str]] = {
 class QueueGenerator:
     """Draws past and new alerts for the rules of a file."""
 
-    def __init__(self, rules: Path, seed: int) -> None:
+    def __init__(self, rules: Path, seed: int, most_closures: int = MOST_CLOSURES) -> None:
+        """Each harmless cause was closed between 6 and `most_closures` times."""
+        self._most_closures = most_closures
         self._random = random.Random(seed)
         self._rules = yaml.safe_load(rules.read_text())
 
@@ -44,7 +47,8 @@ class QueueGenerator:
         for rule in self._rules:
             layout = self._random.choice(list(LAYOUTS))
             for cause in rule.get("causes", [{}]):
-                rows += [self._closure(rule, cause, layout) for _ in range(self._random.randint(6, 25))]
+                closures = self._random.randint(6, self._most_closures)
+                rows += [self._closure(rule, cause, layout) for _ in range(closures)]
             one_off = {self._random.choice(list(rule["attacks"][0])): "maintenance{number}"}
             rows += [self._closure(rule, mistake, layout) for mistake in (one_off, rule["attacks"][0])]
         self._random.shuffle(rows)

@@ -45,7 +45,7 @@ STEPS = {
         "dejahunt.knowledge.history.vector_index.EmbeddingTexts.records_by_digest",
     ),
     "ranking them": ("dejahunt.knowledge.history.service.IncidentHistory._rank",),
-    "finding the rule's past alerts": ("dejahunt.knowledge.triage.assessment._past_alerts",),
+    "finding the rule's past alerts": ("dejahunt.knowledge.triage.assessment.find_past_alerts",),
     "comparing with them": ("dejahunt.knowledge.triage.assessment._compare",),
     "finding true positives": ("dejahunt.knowledge.triage.assessment.find_true_positives",),
     "waiting for the disk": ("dejahunt.knowledge.store.sqlite.SQLiteBackend.flush",),

@@ -50,7 +50,7 @@ def _guessed_technique(guidance: GuidanceResult) -> list[str]:
 def _command(context: HandlerContext, question: str, techniques: list[str], *, named: bool) -> str:
     """The question's values, hosts and time, as `hunt` reads them, without the words around them."""
     now = datetime.now(UTC).replace(microsecond=0)
-    intent = context.knowledge.hunting.spec_from_text(question[:MAX_CHARACTERS], context.viewer, now).intent
+    intent = context.knowledge.hunting.intent_from_text(question[:MAX_CHARACTERS], context.viewer, now)
     values = [value for value in (*intent.sought, *intent.required) if value.type not in TOPIC_TYPES]
     wanted = [value_as_text(value) for value in values]
     if named or not wanted:  # a guessed technique would only narrow a search for the values

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from dejahunt.knowledge.history import IncidentHistory
     from dejahunt.knowledge.hunting.catalogue import ConceptSource
     from dejahunt.knowledge.hunting.examples import PlaybookExampleReader
+    from dejahunt.knowledge.hunting.intent import HuntIntent
     from dejahunt.knowledge.hunting.model import Hunt, HuntQuerySet, HuntSpec
     from dejahunt.knowledge.hunting.rules import HuntRule
     from dejahunt.knowledge.hunting.rules.store import HuntRuleStore
@@ -68,6 +69,11 @@ class HuntService:
             words = "\n".join([case.name, case.alert, *case.notes])
             evidence = ProductEvidence.of(words, case.indicators, catalogue)
         return spec_from_text(text, catalogue, self.search, now, evidence)
+
+    def intent_from_text(self, text: str, viewer: Viewer, now: datetime) -> HuntIntent:
+        from dejahunt.knowledge.hunting.spec import intent_from_text
+
+        return intent_from_text(text, self.concepts.catalogue(viewer), self.search, now)
 
     def spec_from_alert(self, typed: HuntSpec, alert: str, *, is_pasted: bool = False) -> HuntSpec:
         """Fill in a request that names nothing to find from the alert that it replies to, or that it is."""

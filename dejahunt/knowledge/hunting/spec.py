@@ -114,6 +114,16 @@ def spec_from_text(
     return replace(spec, related_products=tuple(dict.fromkeys(related)))
 
 
+def intent_from_text(
+    text: str, catalogue: ConceptCatalogue, search: SearchService, now: datetime
+) -> HuntIntent:
+    """Only the request's values, scope and time, which need no search unless it names a product."""
+    mentions = find_products(text, catalogue.product_by_action)
+    if mentions.products or mentions.unsearched:
+        return spec_from_text(text, catalogue, search, now, ProductEvidence()).intent
+    return _with_decoded_values(parse_intent(text, catalogue.vocabulary, now), text)
+
+
 def _is_about_endpoints(text: str, spec: HuntSpec, catalogue: ConceptCatalogue) -> bool:
     """As "rclone to s3" is, although it mentions a cloud service."""
     first_word = next(iter(text.split()), "")

@@ -1,6 +1,7 @@
 """Extracting indicators from a pasted message, or from a field of an export."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from dejahunt.knowledge.common import squeeze
 from dejahunt.knowledge.indicators import artifacts, values
@@ -61,6 +62,7 @@ def indicator_of(kind_hint: str, value: str) -> Indicator | None:
     return read(refang(value).replace(DEFANGED_DOT, ".").strip())
 
 
+@lru_cache(maxsize=16)  # one request asks for the same text's indicators, and for its prose, several times
 def _scan(text: str) -> IndicatorScanner:
     scanner = IndicatorScanner(text)
     for pattern, read in _PASSES:

@@ -1,6 +1,7 @@
 """Refanging: undoing an analyst's defanging and Slack's markup, so that indicators can be recognised."""
 
 import re
+from functools import lru_cache
 
 from dejahunt.knowledge.indicators.domains import is_domain
 from dejahunt.knowledge.indicators.model import ip_indicator
@@ -45,6 +46,7 @@ _BEFORE_A_PLACE = re.compile(
 )
 
 
+@lru_cache(maxsize=16)  # several readers look at each line of an alert
 def refang(text: str) -> str:
     """Plain text with live indicators, in which each dot that was defanged is DEFANGED_DOT."""
     text = text.translate(_LOOKALIKE_CHARACTERS)

@@ -39,7 +39,10 @@ _STOP_WORDS = frozenset(_STOP_WORD_LIST.split())
 
 def terms(text: str) -> list[str]:
     """The stems of the text's words, less stop words. An exact string counts whole, and by its pieces too."""
-    return [term for token in _tokenize(text) for term in _token_terms(token)]
+    found: list[str] = []
+    for word in _normalize(text).split():
+        found += _cached_word_terms(word) if len(word) <= _MAX_TOKEN_LENGTH else _word_terms(word)
+    return found
 
 
 def behaviour_terms(text: str) -> list[str]:
@@ -71,7 +74,7 @@ def looks_like_code(text: str) -> bool:
 
 def exact_strings(text: str) -> list[str]:
     """The tokens that name one thing, such as a file, a CVE, an event ID or an API call, in lower case."""
-    strings = (token.casefold() for token in _tokenize(text) if _EXACT_STRING.search(token))
+    strings = (token.casefold() for token in _tokenize(_normalize(text)) if _EXACT_STRING.search(token))
     return list(dict.fromkeys(strings))
 
 
@@ -89,7 +92,7 @@ def contains_exact(folded_text: str, string: str) -> bool:
 
 
 def _tokenize(text: str) -> list[str]:
-    return [token for token in _TOKEN.findall(_normalize(text)) if len(token) <= _MAX_TOKEN_LENGTH]
+    return [token for token in _TOKEN.findall(text) if len(token) <= _MAX_TOKEN_LENGTH]
 
 
 def _normalize(text: str) -> str:
@@ -99,7 +102,14 @@ def _normalize(text: str) -> str:
     return text.replace("[.]", ".")
 
 
-@lru_cache(maxsize=1 << 16)
+def _word_terms(word: str) -> tuple[str, ...]:
+    """The terms of what stands between two spaces."""
+    return tuple(term for token in _tokenize(word) for term in _token_terms(token))
+
+
+_cached_word_terms = lru_cache(maxsize=1 << 16)(_word_terms)
+
+
 def _token_terms(token: str) -> tuple[str, ...]:
     """The token itself and, unless it is an ordinary word, its pieces and their camel-case words."""
     words = [token]

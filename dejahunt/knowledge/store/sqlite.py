@@ -29,6 +29,7 @@ class SQLiteBackend:
             URL.create("sqlite", database=str(path)),
             connect_args={"timeout": BUSY_SECONDS},
             max_overflow=-1,
+            pool_use_lifo=True,  # the connection that was used last has the pages in its cache
             hide_parameters=True,  # errors are logged, and parameters hold people's messages
         )
         # Insert many rows in one statement, since after each statement the thread that holds the write

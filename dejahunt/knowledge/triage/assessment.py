@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from itertools import accumulate
 
 from dejahunt.knowledge.alerts import Alert
 from dejahunt.knowledge.cases import Verdict
@@ -12,10 +11,16 @@ from dejahunt.knowledge.common import Viewer
 from dejahunt.knowledge.history import HistoryRecord, RecordStore
 from dejahunt.knowledge.indicators import Indicator
 from dejahunt.knowledge.search import terms
+from dejahunt.knowledge.triage.past_alerts import (
+    MAX_TRUE_POSITIVES,
+    find_past_alerts,
+    likeness,
+    most_alike,
+    sample_to_compare,
+)
 from dejahunt.knowledge.triage.pattern import AlertDifference, HarmlessPattern
 from dejahunt.knowledge.triage.true_positives import HARMLESS, TruePositiveLink, find_true_positives
 from dejahunt.knowledge.triage.values import (
-    MAX_RECORD_CHARACTERS,
     MAX_VALUES,
     AlertValues,
     values_of_alert,
@@ -23,9 +28,6 @@ from dejahunt.knowledge.triage.values import (
 )
 from dejahunt.knowledge.triage.variation import MIN_CLOSURES
 
-MAX_PAST_ALERTS = 200
-MAX_PAST_CHARACTERS = 100_000  # reading them takes about two seconds
-MAX_TRUE_POSITIVES = 20
 MAX_DIFFERENCES = 4
 OFTEN_REAL_SHARE = 1 / 3
 # The words of closing comments that give no cause, such as "Same as before."
@@ -90,10 +92,10 @@ def assess_alert(
 ) -> AlertHistory:
     """`known` are the indicators with a known fact. `own_id` is the alert's open case, which is left out."""
     values = values_of_alert(alert)
-    past, is_complete = _past_alerts(values, records, viewer)
+    past, is_complete = find_past_alerts(values, records, viewer)
     past = [record for record in past if record.id != own_id]
     links = find_true_positives(values, records, viewer, known, own_id)
-    attacks = _most_alike(values, [record for record in past if record.verdict is Verdict.TRUE_POSITIVE])
+    attacks = most_alike(values, [record for record in past if record.verdict is Verdict.TRUE_POSITIVE])
     harmless = [record for record in past if record.verdict in HARMLESS]
     history = AlertHistory(
         Assessment.MIXED if past or links else Assessment.NEW,
@@ -110,27 +112,10 @@ def assess_alert(
     return history
 
 
-def _past_alerts(
-    alert: AlertValues, records: RecordStore, viewer: Viewer
-) -> tuple[list[HistoryRecord], bool]:
-    """The rule's newest alerts, with its true positives however old, and whether that is all of them."""
-    keys = set(terms(" ".join(alert.rule)))
-    newest = records.having(keys, viewer, limit=MAX_PAST_ALERTS)
-    sizes = accumulate(
-        min(len(record.alert or record.description), MAX_RECORD_CHARACTERS) for record in newest
-    )
-    found = [record for record, size in zip(newest, sizes, strict=True) if size <= MAX_PAST_CHARACTERS]
-    is_complete = len(found) == len(newest) < MAX_PAST_ALERTS
-    if not is_complete:
-        found += records.having(keys, viewer, verdict=Verdict.TRUE_POSITIVE, limit=MAX_TRUE_POSITIVES)
-    unique = {record.id: record for record in found}
-    return [record for record in unique.values() if alert.has_rule_of(values_of_record(record))], is_complete
-
-
 def _compare(
     history: AlertHistory, alert: AlertValues, harmless: list[HistoryRecord], attacks: list[HistoryRecord]
 ) -> AlertHistory:
-    closures = {values_of_record(record): record for record in harmless}
+    closures = {values_of_record(record): record for record in sample_to_compare(alert, harmless)}
     pattern = HarmlessPattern(alert, list(closures))
     cause = [closures[closure] for closure in pattern.closures]
     history = replace(
@@ -153,27 +138,13 @@ def _compare(
     return replace(history, assessment=Assessment.ROUTINE)
 
 
-def _likeness(alert: AlertValues, record: HistoryRecord) -> int:
-    """How many values the two share, apart from hosts, users and numbers."""
-    past = values_of_record(record)
-    return sum(
-        value.exact in past.forms
-        for value in alert.values
-        if not value.is_identity and not value.exact.isdigit()
-    )
-
-
-def _most_alike(alert: AlertValues, records: list[HistoryRecord]) -> list[HistoryRecord]:
-    return sorted(records, key=lambda record: -_likeness(alert, record))
-
-
 def _best_explained(alert: AlertValues, closures: list[HistoryRecord]) -> HistoryRecord | None:
     """The closure most like the alert, among those whose lesson gives a cause if any does."""
     explained = [record for record in closures if gives_a_cause(record.lesson)]
     lessons = Counter(record.lesson for record in explained)
     return max(
         explained or closures,
-        key=lambda record: (_likeness(alert, record), lessons[record.lesson]),
+        key=lambda record: (likeness(alert, record), lessons[record.lesson]),
         default=None,
     )
 

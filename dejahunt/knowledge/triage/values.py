@@ -11,6 +11,7 @@ from dejahunt.knowledge.alerts import Alert, AlertField, FieldMeaning, read_aler
 from dejahunt.knowledge.common import cached_property, clip, slug
 from dejahunt.knowledge.history import HistoryRecord
 from dejahunt.knowledge.indicators import DEFANGED_DOT, Indicator, IndicatorType, refang
+from dejahunt.knowledge.search import terms
 from dejahunt.knowledge.triage.forms import ValueKind, find_tokens, forms_of, literal_of
 
 MAX_VALUES = 600  # an alert with more is never called routine, since the rest is not compared
@@ -145,6 +146,12 @@ class AlertValues:
     @cached_property
     def forms(self) -> frozenset[str]:
         return frozenset(form for value in self.values for form in value.forms)
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        """The search terms of its values, apart from hosts, users and numbers."""
+        telling = [value.text for value in self.values if not value.is_identity and not value.exact.isdigit()]
+        return frozenset(terms(" ".join(telling)))
 
     @cached_property
     def slots(self) -> frozenset[str]:

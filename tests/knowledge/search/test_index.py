@@ -40,7 +40,7 @@ def folder(tmp_path):
 @pytest.fixture
 def open_index(folder):
     with ExitStack() as stack:
-        yield lambda: stack.enter_context(closing(ChromaFolderIndex(folder, enabled=True)))
+        yield lambda: stack.enter_context(closing(ChromaFolderIndex(folder, enabled=True, min_vectors=0)))
 
 
 def test_only_changes_are_written_even_after_a_restart(open_index):

@@ -12,7 +12,7 @@ from dejahunt.knowledge.cases import Verdict
 from dejahunt.knowledge.common import TEAM_VIEWER, Viewer, Visibility
 from dejahunt.knowledge.history import HistoryRecord, RecordStore
 from dejahunt.knowledge.triage import assess_alert
-from dejahunt.knowledge.triage.assessment import MAX_PAST_ALERTS
+from dejahunt.knowledge.triage.past_alerts import MAX_PAST_ALERTS
 
 TITLE = "Process read LSASS memory"
 AGENT = r"C:\Program Files\Inventory\agent.exe"
@@ -210,6 +210,14 @@ def test_a_true_positive_that_looks_like_the_harmless_ones_unsettles_them_howeve
     queue.close(f"Host: WS-{{n}}\nProcess: {AGENT}", MAX_PAST_ALERTS + 1)
     history = queue.triage(f"Host: WS-9\nProcess: {AGENT}")
     assert (history.assessment, history.closest.id, history.is_complete) == ("mixed", "INC-0", False)
+
+
+def test_a_rare_cause_is_recognised_behind_many_newer_closures_of_another(queue):
+    patcher = r"D:\Patching\monthly.exe"
+    queue.close(f"Host: WS-{{n}}\nProcess: {patcher}", 5)
+    queue.close(f"Host: WS-{{n}}\nProcess: {AGENT}", 150)
+    history = queue.triage(f"Host: WS-9\nProcess: {patcher}")
+    assert (history.assessment, history.same_cause, len(history.past)) == ("routine", 5, 155)
 
 
 def test_padding_cannot_hide_a_difference(queue):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
+from itertools import accumulate
 
 from dejahunt.knowledge.attack import AttackCatalog
 from dejahunt.knowledge.hunting.concepts import HuntConcept
@@ -71,9 +72,9 @@ class HuntVocabulary:
 
     def match_phrase(self, words: Sequence[str]) -> tuple[HuntValue, int] | None:
         """The topic named by the longest phrase at the start of these words, and that phrase's length."""
-        for length in range(min(len(words), MAX_PHRASE_WORDS), 0, -1):
-            phrase = stems(" ".join(words[:length]))
-            if topic := self._topic_by_phrase.get(phrase):
+        phrases = list(accumulate(map(stems, words[:MAX_PHRASE_WORDS])))
+        for length in range(len(phrases), 0, -1):
+            if topic := self._topic_by_phrase.get(phrases[length - 1]):
                 return topic, length
         return None
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 WRITE_BATCH = 64  # small, since a write holds the GIL
+MIN_VECTORS = 5000  # an exact scan of fewer takes less time than a call to Chroma
 
 
 @dataclass
@@ -41,9 +42,10 @@ class _OpenCollection:
 class ChromaFolderIndex:
     """The VectorIndex that runs Chroma inside this process."""
 
-    def __init__(self, folder: Path, *, enabled: bool) -> None:
+    def __init__(self, folder: Path, *, enabled: bool, min_vectors: int = MIN_VECTORS) -> None:
         self._folder = ChromaFolder(folder)
         self._enabled = enabled
+        self._min_vectors = min_vectors
         self._lock = threading.Lock()  # never held for longer than one small write
         self._sync_lock = threading.Lock()
         self._collections: dict[str, _OpenCollection] = {}
@@ -73,6 +75,8 @@ class ChromaFolderIndex:
             self._collections = {}  # reached only after a failure
 
     def nearest(self, kind: str, vectors: VectorSet, query: Floats, limit: int) -> tuple[Indices, Floats]:
+        if len(vectors.keys) < self._min_vectors:
+            return vectors.nearest(query, limit)
         candidates = self._candidates(kind, vectors, query, limit)
         return vectors.nearest(query, limit, candidates)
 
