@@ -55,6 +55,14 @@ def model_loaded_once():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def chroma_at_any_size():
+    """The tests' collections are so small that they would be scanned, and Chroma never asked."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("dejahunt.knowledge.search.index.folder.MIN_VECTORS", 0)
+        yield
+
+
 @pytest.fixture(scope="session")
 def reference_data():
     """Public data that belongs to others, and so is not in the repository."""

@@ -12,7 +12,7 @@ from benchmarks.speed.history import SyntheticHistory
 from benchmarks.speed.plain import PlainRetrieval
 from benchmarks.speed.stopwatch import timing
 from benchmarks.speed.store import BenchmarkStore
-from dejahunt.bot.interpreter import freeze_heap
+from dejahunt.bot.interpreter import collect_garbage_rarely, freeze_heap
 from dejahunt.bot.slack.render import render
 from dejahunt.bot.wiring import open_knowledge
 from dejahunt.handlers.core.messages import Request
@@ -75,7 +75,8 @@ def measure_answers(
         router = Router(knowledge)
         _open_cases(knowledge, router, store)
         knowledge.prepare(no_progress)
-        freeze_heap()  # as `serve` does
+        collect_garbage_rarely()  # as `serve` does
+        freeze_heap()
         history = SyntheticHistory(knowledge.attack.catalog(), seed=2)
         answers = {}
         for name, (verb, draw) in REQUESTS.items():

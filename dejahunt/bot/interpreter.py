@@ -6,7 +6,7 @@ import os
 import sys
 
 SWITCH_INTERVAL_SECONDS = 0.0005
-SHORT_COMMAND_GC_THRESHOLD = 20_000
+GC_THRESHOLD = 20_000
 BACKGROUND_NICENESS = 10
 
 
@@ -15,9 +15,9 @@ def shorten_switch_interval() -> None:
     sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
 
 
-def tune_for_short_command() -> None:
-    """Collect garbage rarely, and not at exit. Collections otherwise take a quarter of a command's time."""
-    gc.set_threshold(SHORT_COMMAND_GC_THRESHOLD)
+def collect_garbage_rarely() -> None:
+    """And never at exit. Collections otherwise take a quarter of a short command's time."""
+    gc.set_threshold(GC_THRESHOLD)
     atexit.register(gc.freeze)
 
 

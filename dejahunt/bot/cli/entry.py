@@ -4,7 +4,7 @@ import os
 import sys
 from typing import NoReturn
 
-from dejahunt.bot.interpreter import shorten_switch_interval, tune_for_short_command, yield_to_other_processes
+from dejahunt.bot.interpreter import collect_garbage_rarely, shorten_switch_interval, yield_to_other_processes
 
 EXIT_INTERRUPTED = 130
 OWNER_ONLY_UMASK = 0o077
@@ -13,6 +13,7 @@ OWNER_ONLY_UMASK = 0o077
 def main() -> int:
     os.umask(OWNER_ONLY_UMASK)  # the only way to protect the files of Chroma, SQLite and child processes too
     shorten_switch_interval()
+    collect_garbage_rarely()
     _set_up_streams()
     try:
         return _run()
@@ -31,8 +32,6 @@ def _run() -> int:
     configure_terminal_logging()
     try:
         arguments = parse_arguments(sys.argv[1:])
-        if arguments.command != "serve":
-            tune_for_short_command()
         if arguments.command == "import":
             yield_to_other_processes()
         from dejahunt.bot.cli.commands import execute  # after parsing, so that `--help` is instant

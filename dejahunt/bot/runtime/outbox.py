@@ -49,7 +49,7 @@ class Outbox:
     def __init__(self, database: Database, adapters: ConnectedAdapters, metrics: BotMetrics) -> None:
         self._adapters = adapters
         self._metrics = metrics
-        self._queue = JobQueue(database, outbox, crowd=FAIR_SHARE)
+        self._queue = JobQueue(database, outbox, crowd=FAIR_SHARE, durable_claims=True)
         self._posted = PostedMessages(database)
         self.consumer = QueueConsumer(self._queue, self._process, concurrency=CONCURRENCY)
 

@@ -240,7 +240,7 @@ class RequestProcessor:
 
     def _commit_triage(self, job: QueuedJob, message: InboundMessage, triage: Reply) -> None:
         alert = fingerprint_alert(message.sender, message.request.parent, triage)
-        with self._database.write():
+        with self._database.write(durable=False):
             self._queue.finish(job)
             reply = self._storms.apply(message.route.place, alert, triage)
             self._outbox.add_triage(message.route, message.request, reply)
@@ -249,7 +249,7 @@ class RequestProcessor:
         """Finish the job, and queue its reply and timers. This joins the transaction of a change, if any."""
         if message.pressed and reply.error:  # such as the second press of a double tap
             reply = replace(reply, private=True)
-        with self._database.write():
+        with self._database.write(durable=False):
             self._queue.finish(job)
             self._outbox.add(message.route, message.request, reply)
             for timer in reply.timers:

@@ -36,7 +36,7 @@ class LastShownSteps:
         if thread and not in_private:
             readers.append(_in_thread("", thread))
         row = {"case_id": case.id, "stage": case.stage_id or "", "tasks": [asdict(step) for step in steps]}
-        with self._database.write() as connection:
+        with self._database.write(durable=False) as connection:
             connection.execute(
                 delete(offers).where(offers.c.case_id == case.id, offers.c.reader.in_(readers))
             )

@@ -25,9 +25,11 @@ KEYS_PER_STATEMENT = 16
 MAX_JOINED_KEYS = 40  # the rarest 40 keys leave no doubt about a record
 RARITY_SAMPLE = 500
 RECORDS_PER_PAGE = 2000
+CACHED_RECORDS = 2000
 NO_DIGEST = ""  # in place of a pending record's, which keeps it out of the vector index
 # These run for each question or each row of an import, and building one takes longer than running it.
-_BY_ID = select(records.c.content).where(records.c.id == bindparam("id"))
+_CONTENT = cast(records.c.content, Text)
+_BY_ID = select(_CONTENT).where(records.c.id == bindparam("id"))
 _NUMBERS_BY_IDS = select(records.c.id, records.c.number).where(records.c.id.in_(bindparam("ids")))
 _INSERT = insert(records).returning(records.c.id, records.c.number)
 _UPDATE = update(records).where(records.c.number == bindparam("record"))
@@ -41,11 +43,11 @@ _PENDING = select(records.c.number).where(
     records.c.is_case == false(), records.c.shared.in_([True, False]), records.c.gist_digest == NO_DIGEST
 )
 _ANY_SHARED_PENDING = _PENDING.where(records.c.shared).limit(1)
-_WITH_REVISIONS = select(*records.c["number", "revision", "content"]).where(
+_WITH_REVISIONS = select(records.c.number, records.c.revision, _CONTENT).where(
     records.c.number.in_(bindparam("numbers"))
 )
 _FORGOTTEN = select(forgotten).where(forgotten.c.digest == bindparam("digest"))
-_CONTENTS = select(records.c.content).order_by(records.c.number)
+_CONTENTS = select(_CONTENT).order_by(records.c.number)
 _BY_SOURCE = _CONTENTS.where(records.c.source_id == bindparam("id"))
 _IN_CHANNEL = _CONTENTS.where(records.c.channel == bindparam("channel"))
 _RESTRICTED_IN_CHANNEL = _IN_CHANNEL.where(~records.c.shared)
@@ -104,6 +106,7 @@ class RecordStore:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._json = TypeAdapter(HistoryRecord)
+        self._parse_cached = lru_cache(CACHED_RECORDS)(self._parse)  # so that its terms are worked out once
         self._counts_at = lru_cache(maxsize=1)(self._count)
 
     def revision(self) -> int:
@@ -170,9 +173,7 @@ class RecordStore:
         """Like `get`, this is for writes and never for a reply."""
         with self._database.read() as connection:
             rows = connection.execute(_WITH_REVISIONS, {"numbers": list(numbers)}).all()
-        return [
-            StoredRecord(row.number, row.revision, self._json.validate_python(row.content)) for row in rows
-        ]
+        return [StoredRecord(number, revision, self._parse(content)) for number, revision, content in rows]
 
     def revisions(self, ids: Collection[str]) -> dict[int, int]:
         """Each record's revision, by its number."""
@@ -208,7 +209,7 @@ class RecordStore:
         """The record, with no check of who may see it: for writes and the operator, never for a reply."""
         with self._database.read() as connection:
             content = connection.scalar(_BY_ID, {"id": record_id.casefold()})
-        return self._json.validate_python(content) if content else None
+        return self._parse(content) if content else None
 
     def find_by_id(self, name: str, viewer: Viewer) -> list[HistoryRecord]:
         """The visible record with this ID, or else those to which their source gave this ID."""
@@ -287,10 +288,13 @@ class RecordStore:
         dates = (datetime.fromtimestamp(first, UTC) for _, _, first in rows if first is not None)
         return RecordCounts(counts.get(True, 0), counts.get(False, 0), min(dates, default=None))
 
+    def _parse(self, content: str) -> HistoryRecord:
+        return self._json.validate_python(json.loads(content))
+
     def _visible(self, query: Executable, viewer: Viewer, **values: object) -> list[HistoryRecord]:
         with self._database.read() as connection:
             contents = connection.scalars(query, values).all()
-        found = [self._json.validate_python(content) for content in contents]
+        found = [self._parse_cached(content) for content in contents]
         visible = [record for record in found if viewer.may_see_history(record.reach, record.channel)]
         return [replace(record, techniques=()) if record.doubtful else record for record in visible]
 
@@ -313,7 +317,7 @@ def _select_having(keys: list[str], verdict: Verdict | None, limit: int) -> Exec
     for key in others:
         other = record_keys.alias()
         numbers = numbers.where(exists().where(other.c.key == key, other.c.record == record_keys.c.record))
-    query = select(records.c.content).where(records.c.number.in_(numbers))
+    query = select(_CONTENT).where(records.c.number.in_(numbers))
     if verdict:
         query = query.where(records.c.content["verdict"].as_string() == verdict.value)
     return query.order_by(records.c.created.desc().nulls_last(), records.c.number.desc()).limit(limit)

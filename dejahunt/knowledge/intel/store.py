@@ -50,6 +50,8 @@ class KnownFactStore:
 
     def about(self, indicators: Sequence[Indicator], viewer: Viewer) -> dict[Indicator, KnownFact]:
         """The most specific fact in force for each indicator that has one."""
+        if not indicators:
+            return {}
         covering = {
             indicator: [value.casefold() for value in covering_values(indicator)]
             for indicator in indicators[:MAX_LOOKUPS]

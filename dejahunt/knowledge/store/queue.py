@@ -77,11 +77,17 @@ class _QueueStatements:
 class JobQueue:
     """A queue in SQL. The jobs of one lane run in order, however many processes take from it."""
 
-    def __init__(self, database: Database, table: Table, *, crowd: int = 0) -> None:
-        """Once an author has `crowd` jobs waiting in a lane, their further ones get low priority."""
+    def __init__(
+        self, database: Database, table: Table, *, crowd: int = 0, durable_claims: bool = False
+    ) -> None:
+        """Once an author has `crowd` jobs waiting in a lane, their further ones get low priority.
+
+        With `durable_claims`, a claim and all that was written before it are on disk before the job starts.
+        """
         self._database = database
         self._sql = _QueueStatements(table)
         self._fair_share = crowd
+        self._durable_claims = durable_claims
 
     def put(
         self,
@@ -127,7 +133,7 @@ class JobQueue:
         with self._database.read() as connection:  # most polls find nothing, and so need no write lock
             if next(self._claimable(connection, worker, busy_lanes), None) is None:
                 return []
-        with self._database.write() as connection:
+        with self._database.write(durable=self._durable_claims) as connection:
             chosen = dict(islice(self._claimable(connection, worker, busy_lanes), limit))
             rows = connection.execute(self._sql.claim, {"chosen": list(chosen), "worker": number})
             jobs = [QueuedJob(**row._asdict(), was_abandoned=chosen[row.number]) for row in rows]
@@ -144,7 +150,7 @@ class JobQueue:
 
     def finish(self, job: QueuedJob) -> None:
         """Erase the job's content and keep its key. If the claim is lost, the whole transaction fails."""
-        with self._database.write() as connection:
+        with self._database.write(durable=False) as connection:
             self._update_claimed(job, payload=None, topic=None, worker=None, finished_at=time.time())
             connection.execute(self._sql.expire, {"before": time.time() - KEY_RETENTION_SECONDS})
 

@@ -4,13 +4,16 @@ import time
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 
 from dejahunt.knowledge.store.database import Database
 from dejahunt.knowledge.store.tables import exchanges
 
 LIFETIME_SECONDS = 12 * 3600
 _PREFIX = "topic/"
+# Every question runs these, and building one takes longer than running it.
+_DELETE = delete(exchanges).where(exchanges.c.conversation.in_(bindparam("keys")))
+_INSERT = insert(exchanges)
 
 
 @dataclass(frozen=True)
@@ -36,8 +39,8 @@ class TopicStore:
         keys = [_PREFIX + conversation for conversation in conversations]
         rows = [{"conversation": key, "at": time.time(), "content": asdict(topic)} for key in keys]
         with self._database.write(durable=False) as connection:
-            connection.execute(delete(exchanges).where(exchanges.c.conversation.in_(keys)))
-            connection.execute(insert(exchanges), rows)
+            connection.execute(_DELETE, {"keys": keys})
+            connection.execute(_INSERT, rows)
 
     def latest(self, conversations: Collection[str]) -> DiscussedTopic | None:
         """The newest topic of any of these conversations."""

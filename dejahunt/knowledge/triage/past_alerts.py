@@ -49,12 +49,12 @@ def find_past_alerts(
 def sample_to_compare(alert: AlertValues, closures: Sequence[HistoryRecord]) -> list[HistoryRecord]:
     """The newest closures, and older ones that have what those seldom have, as a monthly job's would."""
     newest, older = closures[:NEWEST_COMPARED], closures[NEWEST_COMPARED:]
-    counts = Counter(term for record in newest for term in alert.terms & record.index_keys)
-    rare = {term for term in alert.terms if counts[term] < RARE_COUNT}
-    of_rare_causes = [record for record in older if rare & record.index_keys]
-    of_rare_causes.sort(key=lambda record: -len(rare & record.index_keys))
+    words = set(terms(" ".join(value.text for value in alert.values)))
+    counts = Counter(word for record in newest for word in words & record.index_keys)
+    rare = {word for word in words if counts[word] < RARE_COUNT}
+    older = sorted(older, key=lambda record: -len(rare & record.index_keys))
 
-    sample = [*newest, *of_rare_causes[:OLDER_COMPARED]]
+    sample = [*newest, *older[:OLDER_COMPARED]]
     sizes = accumulate(
         min(len(record.alert or record.description), MAX_RECORD_CHARACTERS) for record in sample
     )

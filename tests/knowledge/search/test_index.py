@@ -40,7 +40,7 @@ def folder(tmp_path):
 @pytest.fixture
 def open_index(folder):
     with ExitStack() as stack:
-        yield lambda: stack.enter_context(closing(ChromaFolderIndex(folder, enabled=True, min_vectors=0)))
+        yield lambda: stack.enter_context(closing(ChromaFolderIndex(folder, enabled=True)))
 
 
 def test_only_changes_are_written_even_after_a_restart(open_index):
@@ -107,6 +107,15 @@ def test_a_query_that_fails_in_chroma_is_answered_and_reported(start, monkeypatc
     assert "without the index" in said(installation)
     assert activities(installation) == ["Indexing playbooks"]
     assert (found(installation, "ransom note"), said(installation)) == (expected, "")
+
+
+def test_a_small_collection_is_scanned_without_asking_chroma(open_index, monkeypatch):
+    index = open_index()
+    written(index, some := rows(0, 50))
+    monkeypatch.setattr("dejahunt.knowledge.search.index.folder.MIN_VECTORS", 51)
+    monkeypatch.setattr(Collection, "query", lambda *arguments, **options: 1 / 0)
+    assert_exact(index, some)
+    assert index.breaker.message is None
 
 
 def test_closing_stops_a_sync_from_opening_the_index_again(open_index):

@@ -42,10 +42,9 @@ class _OpenCollection:
 class ChromaFolderIndex:
     """The VectorIndex that runs Chroma inside this process."""
 
-    def __init__(self, folder: Path, *, enabled: bool, min_vectors: int = MIN_VECTORS) -> None:
+    def __init__(self, folder: Path, *, enabled: bool) -> None:
         self._folder = ChromaFolder(folder)
         self._enabled = enabled
-        self._min_vectors = min_vectors
         self._lock = threading.Lock()  # never held for longer than one small write
         self._sync_lock = threading.Lock()
         self._collections: dict[str, _OpenCollection] = {}
@@ -75,7 +74,7 @@ class ChromaFolderIndex:
             self._collections = {}  # reached only after a failure
 
     def nearest(self, kind: str, vectors: VectorSet, query: Floats, limit: int) -> tuple[Indices, Floats]:
-        if len(vectors.keys) < self._min_vectors:
+        if len(vectors.keys) < MIN_VECTORS:
             return vectors.nearest(query, limit)
         candidates = self._candidates(kind, vectors, query, limit)
         return vectors.nearest(query, limit, candidates)

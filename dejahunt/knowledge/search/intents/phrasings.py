@@ -2,6 +2,8 @@
 
 import re
 from difflib import get_close_matches
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import yaml
@@ -50,14 +52,18 @@ class Phrasings:
     def _spelling_of(self, word: str) -> str:
         if len(word) < MIN_CORRECTED_LETTERS or word in self._vocabulary:
             return _SHORTHAND.get(word, word)
-        candidates = sorted(known for known in self._vocabulary if known[0] == word[0])
-        jumbled = [known for known in candidates if sorted(known) == sorted(word)]
+        candidates = self._words_by_initial.get(word[0], [])
+        jumbled = [known for known in candidates if len(known) == len(word) and sorted(known) == sorted(word)]
         close = jumbled or get_close_matches(word, candidates, n=1, cutoff=MIN_SPELLING_RATIO)
         return close[0] if close else word
 
     @cached_property
     def _vocabulary(self) -> set[str]:
         return set(_WORD.findall("\n".join(self._files)))
+
+    @cached_property
+    def _words_by_initial(self) -> dict[str, list[str]]:
+        return {initial: list(words) for initial, words in groupby(sorted(self._vocabulary), itemgetter(0))}
 
     @cached_property
     def _files(self) -> list[str]:
