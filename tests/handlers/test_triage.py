@@ -123,3 +123,28 @@ def test_a_paste_too_long_for_a_button_can_still_be_opened_and_hunted(team, rule
 def test_with_no_alert_it_says_how_to_give_one(team):
     assert team.ask("triage").refusal == "usage"
     assert team.ask("triage steps for ransomware").verb == "guide"
+
+
+def test_an_alert_about_a_compromised_host_is_not_routine_while_its_case_is_open(team, rule):
+    import_closures(team, rule)
+    text = alert(rule, host="HR-LT-7731")
+    team.work("open Stolen laptop", "add host:HR-LT-7731")
+    assert team.ask("triage", parent=text, thread="1").data["history"]["assessment"] == "routine"
+
+    case = team.work("mark host:HR-LT-7731 compromised").data["case"]
+    reply = team.ask("triage", parent=text, thread="1")
+    assert reply.data["history"]["assessment"] == "differs"
+    assert "Linked to an open case" in reply.text
+    assert f"HR-LT-7731 is marked compromised in {case}" in reply.text
+    assert first_words(reply)[0] == "open"
+
+    team.work("mark host:HR-LT-7731 clean")
+    assert team.ask("triage", parent=text, thread="1").data["history"]["assessment"] == "routine"
+
+
+def test_an_open_cases_address_is_pointed_out_only_to_those_who_may_see_the_case(team, rule):
+    text = f"{rule}\nAddress: 203.0.113.177"
+    case = team.work("open Beaconing", "add 203.0.113.177").data["case"]
+    assert f"is evidence in {case}" in team.ask("triage", parent=text, channel=f"{team.channel}-2").text
+    team.work("tlp red")
+    assert case not in team.ask("triage", parent=text, channel=f"{team.channel}-2").text

@@ -1,5 +1,6 @@
 """Puts into words how history bears on an alert."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from dejahunt.handlers.core.blocks import Block, Paragraph, SmallPrint, SourcedItem, SourceRole, bullets
@@ -9,9 +10,10 @@ from dejahunt.knowledge.cases import Verdict
 from dejahunt.knowledge.common import clip, join_limited, pluralize, squeeze
 from dejahunt.knowledge.history import HistoryRecord
 from dejahunt.knowledge.indicators import defang_all, defang_indicator
-from dejahunt.knowledge.triage import MIN_CLOSURES, AlertDifference, AlertHistory, Assessment
+from dejahunt.knowledge.triage import MIN_CLOSURES, AlertDifference, AlertHistory, Assessment, OpenCaseLink
 
 LESSON_CHARACTERS = 200
+CASE_NAME_CHARACTERS = 60
 NAMES_SHOWN = 3
 _HEADLINES = {
     Assessment.ROUTINE: "Like the usual ones",
@@ -28,8 +30,19 @@ _VERDICT_NOUNS = {
 }
 
 
-def headline(history: AlertHistory) -> str:
+def headline(history: AlertHistory, links: Sequence[OpenCaseLink]) -> str:
+    if links and history.assessment is not Assessment.MALICIOUS:
+        return "Linked to an open case"
     return _HEADLINES[history.assessment]
+
+
+def open_case_blocks(links: Sequence[OpenCaseLink]) -> list[Block]:
+    lines = []
+    for link in links[:NAMES_SHOWN]:
+        role = f"marked {link.state}" if link.state else "evidence"
+        name = clip(link.case.name, CASE_NAME_CHARACTERS)
+        lines.append(f"{defang_indicator(link.indicator)} is {role} in {link.case.id}: {name}")
+    return [bullets(*lines)] if lines else []
 
 
 def history_blocks(context: HandlerContext, history: AlertHistory) -> list[Block]:

@@ -27,7 +27,6 @@ from dejahunt.knowledge.lookup import (
     LookupScope,
     is_internal_address,
 )
-from dejahunt.knowledge.triage import AlertDifference, AlertHistory, Assessment
 
 VALUE_CHARACTERS = 100
 MAX_ALERT_VALUES = 200
@@ -121,13 +120,6 @@ class AlertIntel:
             return ""
         is_malicious = self.listed[0].verdict is LookupVerdict.MALICIOUS
         return "Has a known malicious value" if is_malicious else "Has a suspicious value"
-
-    def weighed_with(self, history: AlertHistory) -> AlertHistory:
-        """An alert with a listed value is never routine, however like the harmless ones it is."""
-        if not self.listed or history.assessment is not Assessment.ROUTINE:
-            return history
-        differences = [AlertDifference(report.indicator.value) for report in self.listed]
-        return replace(history, assessment=Assessment.DIFFERS, differences=differences)
 
     def blocks(self) -> list[Block]:
         lines = [

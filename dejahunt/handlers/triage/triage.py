@@ -10,10 +10,17 @@ from dejahunt.handlers.core.grammar import NotACommandError
 from dejahunt.handlers.core.messages import Reply
 from dejahunt.handlers.core.subject import is_empty, refers_to_parent
 from dejahunt.handlers.triage.buttons import triage_buttons
-from dejahunt.handlers.triage.history import as_code, headline, history_blocks, precedent_blocks
+from dejahunt.handlers.triage.history import (
+    as_code,
+    headline,
+    history_blocks,
+    open_case_blocks,
+    precedent_blocks,
+)
 from dejahunt.handlers.triage.lookup_findings import AlertIntel, results_data
 from dejahunt.handlers.views import (
     PUBLIC_ONLY,
+    case_cites,
     profile_of,
     record_cites,
     steps_blocks,
@@ -28,7 +35,7 @@ from dejahunt.knowledge.common import UserError, clip
 from dejahunt.knowledge.guidance import IncidentProfile
 from dejahunt.knowledge.indicators import IndicatorType, defang_indicator
 from dejahunt.knowledge.search import terms
-from dejahunt.knowledge.triage import AlertHistory, Assessment, assess_alert
+from dejahunt.knowledge.triage import AlertHistory, Assessment, assess_alert, find_open_cases
 
 TITLE_CHARACTERS = 100
 VALUES_SHOWN = 5
@@ -62,12 +69,19 @@ def triage(context: HandlerContext) -> Reply:
     known = knowledge.known_facts.about(alert.indicators, viewer)
     own_id = context.case.id if context.case and context.case.alert.strip() == text.strip() else None
     history = assess_alert(alert, knowledge.history.records, viewer, known=known, own_id=own_id)
+    links = find_open_cases(
+        alert, knowledge.history.records, knowledge.cases, viewer, known=known, own_id=own_id
+    )
     intel = AlertIntel.of(context, alert.indicators)
     profile = _profile(context, alert)
 
-    title = dotted(intel.headline or headline(history), clip(alert.title, TITLE_CHARACTERS), alert.severity)
-    blocks: list[Block] = [Title(title), *intel.blocks(), *history_blocks(context, history)]
-    history = intel.weighed_with(history)
+    title = dotted(
+        intel.headline or headline(history, links), clip(alert.title, TITLE_CHARACTERS), alert.severity
+    )
+    blocks: list[Block] = [Title(title), *intel.blocks(), *open_case_blocks(links)]
+    blocks += history_blocks(context, history)
+    suspects = [report.indicator for report in intel.listed] + [link.indicator for link in links]
+    history = history.despite(suspects)
     blocks += _alert_blocks(alert, history)
     blocks += known_blocks(context, alert.indicators)
     blocks += precedent_blocks(context, history)
@@ -76,12 +90,13 @@ def triage(context: HandlerContext) -> Reply:
     if viewer.external:
         blocks.append(PUBLIC_ONLY)
     records = [*history.past, *(link.record for link in history.links)]
+    cites = record_cites(context, records) | known_cites(context, alert.indicators)
     return Reply(
         blocks,
         [*intel.warnings, *knowledge.search.caveats(), *knowledge.history.caveats(viewer)],
         [*triage_buttons(context, alert, history, pasted), *intel.buttons],
         data=_data(alert, history, profile, intel),
-        cites=record_cites(context, records) | known_cites(context, alert.indicators),
+        cites=cites | case_cites(context, [link.case for link in links]),
     )
 
 

@@ -11,6 +11,7 @@ from dejahunt.knowledge.history.model import (
     case_record,
     incident_record,
     indicator_key,
+    indicator_keys,
 )
 from dejahunt.knowledge.history.query import HistoryQuery
 from dejahunt.knowledge.history.ranking import RecordMatch
@@ -40,5 +41,6 @@ __all__ = [
     "case_record",
     "incident_record",
     "indicator_key",
+    "indicator_keys",
     "rule_title",
 ]

@@ -12,13 +12,25 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
-from sqlalchemy import Executable, Text, bindparam, cast, delete, exists, false, func, insert, select, update
+from sqlalchemy import (
+    Executable,
+    Text,
+    bindparam,
+    cast,
+    delete,
+    exists,
+    false,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from dejahunt.knowledge.cases import Case, Verdict
 from dejahunt.knowledge.common import Viewer, Visibility, digest
 from dejahunt.knowledge.history.model import CASE_ORIGIN, HistoryRecord, case_record
 from dejahunt.knowledge.store import Database
-from dejahunt.knowledge.store.tables import forgotten, record_keys, records
+from dejahunt.knowledge.store.tables import cases, forgotten, record_keys, records
 
 MAX_KEY_CHARACTERS = 200
 KEYS_PER_STATEMENT = 16
@@ -52,6 +64,10 @@ _BY_SOURCE = _CONTENTS.where(records.c.source_id == bindparam("id"))
 _IN_CHANNEL = _CONTENTS.where(records.c.channel == bindparam("channel"))
 _RESTRICTED_IN_CHANNEL = _IN_CHANNEL.where(~records.c.shared)
 _BY_NUMBERS = _CONTENTS.where(records.c.number.in_(bindparam("numbers")), records.c.shared)
+_OPEN_CASES_WITH = _CONTENTS.where(
+    records.c.id.in_(select(func.lower(cases.c.id)).where(cases.c.is_open)),
+    exists().where(record_keys.c.record == records.c.number, record_keys.c.key.in_(bindparam("keys"))),
+)
 _CHANGED_SINCE = (
     select(records.c.number, records.c.shared)
     .where(records.c.revision > bindparam("revision"), records.c.gist_digest != NO_DIGEST)
@@ -253,6 +269,13 @@ class RecordStore:
             found += self._visible(_select_having(rarest_first[:MAX_JOINED_KEYS], verdict, limit), viewer)
         unique = {record.id: record for record in found}
         return sorted(unique.values(), key=lambda record: record.timestamp, reverse=True)[:limit]
+
+    def open_cases_with(self, keys: Collection[str], viewer: Viewer) -> list[HistoryRecord]:
+        """The visible records of open cases that have any of these index keys."""
+        found = [record for record in self.channel_records(viewer) if not record.index_keys.isdisjoint(keys)]
+        if viewer.may_see_history(Visibility.TEAM):
+            found += self._visible(_OPEN_CASES_WITH, viewer, keys=[_stored_key(key) for key in keys])
+        return [record for record in found if record.origin == CASE_ORIGIN and record.status == "open"]
 
     def created_since(self, since: datetime | None, viewer: Viewer) -> Iterator[HistoryRecord]:
         """The visible records that began since then, or with no time all of them, undated ones included."""

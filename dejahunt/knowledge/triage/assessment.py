@@ -1,7 +1,7 @@
 """Weighs an alert against the past alerts of its rule and the team's true positives."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -80,6 +80,13 @@ class AlertHistory:
         if self.assessment is Assessment.ROUTINE:
             return self.closest_harmless
         return self.true_positive or self.closest_harmless or next(iter(self.past), None)
+
+    def despite(self, suspects: Sequence[Indicator]) -> "AlertHistory":
+        """An alert with a suspect value is never routine, however like the harmless ones it is."""
+        if not suspects or self.assessment is not Assessment.ROUTINE:
+            return self
+        differences = [AlertDifference(indicator.value) for indicator in dict.fromkeys(suspects)]
+        return replace(self, assessment=Assessment.DIFFERS, differences=differences)
 
 
 def assess_alert(

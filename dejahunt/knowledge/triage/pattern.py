@@ -15,7 +15,7 @@ from dejahunt.knowledge.search import terms
 from dejahunt.knowledge.triage.alignment import AlertAlignment
 from dejahunt.knowledge.triage.causes import count_forms, narrow_to_cause, without_sparse
 from dejahunt.knowledge.triage.forms import ValueKind
-from dejahunt.knowledge.triage.values import PLACE_KINDS, AlertValue, AlertValues, quote
+from dejahunt.knowledge.triage.values import PLACE_KINDS, AlertPassage, AlertValue, AlertValues, quote
 from dejahunt.knowledge.triage.variation import (
     CONSTANT_SHARE,
     MIN_AS_RARE,
@@ -152,9 +152,13 @@ class HarmlessPattern:
             }
             counts.update(left_over.keys())
             examples |= left_over
+        by_passage: dict[AlertPassage, list[AlertValue]] = {}
         for form, count in counts.items():
             if count >= CONSTANT_SHARE * len(self.closures):
-                yield AlertDifference("", examples[form].passage.label, (quote([examples[form]]),))
+                by_passage.setdefault(examples[form].passage, []).append(examples[form])
+        for passage, values in by_passage.items():
+            run = sorted(values, key=lambda value: value.start)
+            yield AlertDifference("", passage.label, (quote(run),))
 
 
 def _tells_nothing(value: AlertValue) -> bool:

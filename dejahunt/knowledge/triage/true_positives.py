@@ -41,7 +41,7 @@ def find_true_positives(
 ) -> list[TruePositiveLink]:
     """The links, the uncontested first. `known` are the indicators that the team has a fact about."""
     links = []
-    for indicator in list(dict.fromkeys(_candidates(alert)))[:MAX_INDICATORS]:
+    for indicator in list(dict.fromkeys(attacker_indicators(alert)))[:MAX_INDICATORS]:
         keys = [indicator_key(indicator)]
         attacks = records.having(keys, viewer, verdict=Verdict.TRUE_POSITIVE, limit=RECORDS_PER_INDICATOR)
         attacks = [record for record in attacks if record.id != own_id]
@@ -70,7 +70,7 @@ def _link(
     # A true positive of the same rule is compared with the harmless pattern instead, value by value.
     attacks = [record for record in attacks if values_of_record(record).rule not in harmless_rules]
     for record in attacks:
-        others = set(_candidates(values_of_record(record))) - {indicator}
+        others = set(attacker_indicators(values_of_record(record))) - {indicator}
         if not is_known and all(indicator in other.components for other in others):
             return TruePositiveLink(indicator, record, is_contested=False)
     if not attacks or is_known or len(harmless_rules) > 1:
@@ -82,7 +82,7 @@ def _refanged_lesson(record: HistoryRecord) -> str:
     return record.lesson.casefold().replace("[.]", ".")
 
 
-def _candidates(alert: AlertValues) -> Iterator[Indicator]:
+def attacker_indicators(alert: AlertValues) -> Iterator[Indicator]:
     """The indicators that could be an attacker's. Hosts, users and private addresses are its victims."""
     senders = {value.exact for value in alert.values if re.search(r"\b(?:from|sender)\b", value.slot)}
     for indicator in alert.indicators:
