@@ -251,3 +251,22 @@ def test_a_case_is_hunted_by_what_it_is_about_and_not_by_a_stage_that_was_inferr
     hunted = team.ask("hunt").ids(kind="technique")
     assert any(key.startswith("T1496") for key in hunted)
     assert "T1486" not in hunted
+
+
+def test_reported_work_does_not_start_the_recovery(team):
+    reply = team.work(RANSOMWARE, "edr isolate on FIN-WS-0233 went thru 03:12")
+    assert "Reconnect" not in reply.text
+
+
+def test_a_finding_that_only_loosely_fits_another_playbook_stays_with_the_case(team):
+    reply = team.work(RANSOMWARE, "it was calling out to 203.0.113.140 port 8443")
+    assert step_sources(reply) == {"ransomware.md"}
+
+
+def test_a_doubtful_playbook_is_named_before_its_steps_and_a_sure_one_is_not(team):
+    assert team.ask("guide someone left a usb stick in the car park").text.startswith("From the playbook")
+    assert team.ask("guide ransom note on the file server").text.startswith("Next steps")
+
+
+def test_shorthand_still_asks_a_question(team):
+    assert team.work(RANSOMWARE, "shud we pay the ransom").data["answer"]

@@ -55,7 +55,9 @@ def guide(context: HandlerContext) -> Reply:
     done = case.done_steps.values() if case else ()
     stage_name = position.stage.name if position and position.stage else ""
     view = GuidanceView(guidance, bool(builder.subject), done, stage_name)
-    opening = list(_opening(case, position, builder, guidance)) if case and position else []
+    opening = list(_provenance(guidance))
+    if case and position and not builder.subject:
+        opening = list(_case_opening(case, position, builder, guidance))
     everything = [*opening, *view.full(), *_past_blocks(context, past)]
     if full:
         blocks, shown_past = everything, past
@@ -94,15 +96,18 @@ def _short_form(view: GuidanceView, position: StagePosition | None) -> list[Bloc
     return view.short()
 
 
-def _opening(
+def _provenance(guidance: GuidanceResult) -> Iterator[Block]:
+    """A playbook that may be the wrong one is named before anything is quoted from it."""
+    if guidance.passage and guidance.may_not_fit:
+        name = clip(playbook_subject(guidance.passage.document).strip(), LABEL_CHARACTERS)
+        yield Paragraph(f"From the playbook “{name}”, which may be for another kind of incident:")
+    if guidance.passage and guidance.left_case:
+        yield SmallPrint("This is not from the case's own playbooks, which stay as they are.")
+
+
+def _case_opening(
     case: Case, position: StagePosition, builder: GuidanceBuilder, guidance: GuidanceResult
 ) -> Iterator[Block]:
-    if builder.subject:
-        if guidance.passage and guidance.left_case:
-            yield SmallPrint("This is not from the case's own playbooks, which stay as they are.")
-        elif guidance.may_not_fit:
-            yield Paragraph("The case has no playbook yet, so this may be for another kind of incident:")
-        return
     yield Title(headline(case, position))
     if not position.is_known:
         if not guidance.plan:

@@ -22,11 +22,11 @@ def guidance_builder(
     context: HandlerContext, position: StagePosition | None, spoilers: SpoilerFilter | None = None
 ) -> GuidanceBuilder:
     """ "How do I contain this?" has no subject of its own: it is about the alert above, or else the case."""
-    question = context.text
+    knowledge = context.knowledge
+    question = knowledge.intents.phrasings.expand_shorthand(context.text)
     has_context = bool(position or context.request.parent)
     if is_empty(question, besides=lambda word: is_progress_word(word) or (has_context and focus_of(word))):
         question = ""
-    knowledge = context.knowledge
     return GuidanceBuilder(
         knowledge.attack,
         knowledge.search,

@@ -51,12 +51,19 @@ from dejahunt.knowledge.guidance.topic import (
     own_playbooks,
     playbook_for_finding,
 )
-from dejahunt.knowledge.playbooks import PlaybookDocument, PlaybookPassage, ResponsePhase, phase_of
+from dejahunt.knowledge.playbooks import (
+    PlaybookDocument,
+    PlaybookPassage,
+    ResponsePhase,
+    phase_of,
+    section_phase,
+)
 from dejahunt.knowledge.scenarios import Mode, Pins, Stage, StagePosition
 from dejahunt.knowledge.search import ExcerptMatch, SearchService
 
 OUTSIDE_PLAYBOOKS_READ = 3
 CLEAR_ASIDE = 0.2
+SURE_CONFIDENCE = 2.0  # with less, small talk and real reports overlap
 
 
 @dataclass(frozen=True)
@@ -76,7 +83,7 @@ class GuidanceResult:
     nearest: PlaybookPassage | None = None  # to an unanswered question, if any is near
     on_case: bool = False  # the case's own playbooks fit the request, whether or not they answer it
     left_case: bool = False  # the case has playbooks, and it comes from another
-    may_not_fit: bool = False  # the case has no playbook, and only a general question led to this one
+    may_not_fit: bool = False  # only this request led to the playbook, and not beyond doubt
     unrelated_pins: ResolvedReferences = field(default_factory=ResolvedReferences)  # of `pinned`
     to_adopt: PlaybookDocument | None = None  # a finding plainly matches it, and the case lacks it
 
@@ -132,7 +139,15 @@ class GuidanceBuilder:
             related=related.at(result.passage).top(shown=[named, result.pinned]),
             caveats=self._caveats(result),
             left_case=left_case,
+            may_not_fit=result.may_not_fit or self._is_a_doubtful_match(result),
         )
+
+    def _is_a_doubtful_match(self, result: GuidanceResult) -> bool:
+        if not self.subject or not result.passage or result.on_case or result.named:
+            return False
+        sure = [match.document for match in result.related.playbooks if match.confidence >= SURE_CONFIDENCE]
+        sure += [pin.document for pin in result.pinned.passages]
+        return result.passage.document not in sure
 
     def _technique_to_define(self, related: RelatedItems) -> Technique | None:
         """ATT&CK says what LSASS dumping is, where a playbook only says what to do about it."""
@@ -219,7 +234,7 @@ class GuidanceBuilder:
             return _unanswered(found, matches)
 
         candidates: list[ActionPlan | None] = []
-        if matches and matches[0].score >= MIN_STEP_SCORE:
+        if matches and matches[0].score >= MIN_STEP_SCORE and self._is_timely(matches[0].excerpt.passage):
             candidates.append(plan_from_excerpt(matches[0].excerpt.passage, matches[0].excerpt.text))
         if self.focus:
             leading = [plan.origin.document for plan in plans if isinstance(plan.origin, PlaybookPassage)]
@@ -230,6 +245,11 @@ class GuidanceBuilder:
             return replace(found, plan=plan)
         is_reminder = bool(self.question) and not asks_for_steps(self.question)
         return replace(found, plan=first_unfinished(plans, self._done), is_reminder=is_reminder)
+
+    def _is_timely(self, passage: PlaybookPassage) -> bool:
+        """A remark that merely shares words with "reconnect each host" must not start the recovery."""
+        is_recovery = passage.section and section_phase(passage.section) is ResponsePhase.RECOVERY
+        return not is_recovery or ResponsePhase.RECOVERY in (self._phase, self.focus)
 
     def _from_search(self, found: GuidanceResult, own: list[PlaybookDocument]) -> GuidanceResult:
         named, related = found.named, found.related

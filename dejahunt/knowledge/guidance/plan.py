@@ -104,13 +104,17 @@ def plan_from_match(passage: PlaybookPassage, phase: ResponsePhase | None) -> Ac
 
 
 def plan_from_excerpt(passage: PlaybookPassage, excerpt: str) -> ActionPlan | None:
-    """The steps of a section, from the one that holds the excerpt. None if the excerpt is not in a step."""
+    """The steps of a section, from the one that holds the excerpt. None if the excerpt is not in a step.
+
+    Containment is given from its start, since each of its steps assumes those before it.
+    """
     if not passage.section or not passage.heading or not is_actionable(passage.section):
         return None
     steps = steps_of(passage)
     for number, step in enumerate(steps, start=1):
         if excerpt[:EXCERPT_KEY_CHARACTERS] in step.text:
-            return ActionPlan(passage, steps, start=number)
+            is_containment = section_phase(passage.section) is ResponsePhase.CONTAINMENT
+            return ActionPlan(passage, steps, start=1 if is_containment else number)
     return None
 
 

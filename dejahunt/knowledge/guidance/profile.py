@@ -118,7 +118,9 @@ def profile_incident(search: SearchService, resolver: ReferenceResolver, text: s
         return IncidentProfile()
     related = find_related(search, resolver, searched, named, spare=2)
     likeliest = [*named, *(match.technique for match in related.techniques[:1] if not match.weak)]
-    playbooks = closest_playbooks([match for match in related.playbooks if _fits(match, searched, likeliest)])
+    playbooks = closest_playbooks(
+        [match for match in related.playbooks if fits_a_case(match, searched, likeliest)]
+    )
     matches = [replace(match, weak=not _is_clear(search, searched, match)) for match in related.techniques]
     strong = [match for match in matches if not match.weak]
 
@@ -184,7 +186,8 @@ def _pins(stage: Stage, technique: Technique) -> bool:
     return parent_of(technique.id) in map(parent_of, stage.context.mitre_techniques)
 
 
-def _fits(match: PlaybookMatch, text: str, techniques: list[Technique]) -> bool:
+def fits_a_case(match: PlaybookMatch, text: str, techniques: list[Technique]) -> bool:
+    """Whether a case about this text, with these as its likeliest techniques, would follow the playbook."""
     if _fit(match) >= SURE_FIT or not techniques:
         return _fit(match) >= MIN_FIT
     document = match.document

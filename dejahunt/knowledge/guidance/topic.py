@@ -1,9 +1,10 @@
 """What a case is about, and whether a follow-up is about something else."""
 
+from dejahunt.knowledge.attack import Technique
 from dejahunt.knowledge.cases import Case
 from dejahunt.knowledge.common import clip
 from dejahunt.knowledge.guidance.case_playbooks import case_playbooks, playbook_choice
-from dejahunt.knowledge.guidance.profile import profile_incident
+from dejahunt.knowledge.guidance.profile import fits_a_case, profile_incident
 from dejahunt.knowledge.guidance.questions import asks_for_steps
 from dejahunt.knowledge.guidance.references import ReferenceResolver
 from dejahunt.knowledge.guidance.related import RelatedItems, covers
@@ -61,7 +62,10 @@ def is_another_subject(
         return False
     if announced:
         return True
-    if not asks_for_steps(question) and _is_covered(related, own):
+    likeliest = [match.technique for match in related.techniques[:1] if not match.weak]
+    if not asks_for_steps(question) and (
+        _is_covered(likeliest, own) or not fits_a_case(best, question, likeliest)
+    ):
         return False
     own_confidence = max((m.confidence for m in related.playbooks if m.document.id in own_ids), default=0.0)
     if best.confidence >= max(SURE_OTHER_CONFIDENCE, own_confidence + SURE_OTHER_LEAD):
@@ -81,10 +85,9 @@ def playbook_for_finding(
     return best if covers(best, profile.techniques[0], resolver.catalog) else None
 
 
-def _is_covered(related: RelatedItems, own: list[PlaybookDocument]) -> bool:
+def _is_covered(techniques: list[Technique], own: list[PlaybookDocument]) -> bool:
     """Whether a playbook of the case cites the very technique, as one for a miner does a cron job."""
-    best = [match.technique.id for match in related.techniques[:1] if not match.weak]
-    return any(technique_id in document.techniques for technique_id in best for document in own)
+    return any(technique.id in document.techniques for technique in techniques for document in own)
 
 
 def _describes_an_attack(question: str, related: RelatedItems) -> bool:

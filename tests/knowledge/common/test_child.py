@@ -95,6 +95,7 @@ def test_heavy_work_that_is_killed_is_reported():
 
 def test_a_playbook_that_takes_too_much_memory_is_refused_and_the_rest_go_in(database, monkeypatch, tmp_path):
     monkeypatch.setattr(child, "MAX_MEMORY_MB", 200)
+    monkeypatch.setattr(child, "BASE_CPU_SECONDS", 120)  # or a slow machine would reach this limit first
     (folder := tmp_path / "playbooks").mkdir()
     # Each short row is filled out to the width of the head.
     (folder / "a.md").write_text(("|a" * 250 + "|\n" + "|-" * 250 + "|\n" + "|a\n" * 250 + "\n") * 5)

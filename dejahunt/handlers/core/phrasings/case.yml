@@ -247,6 +247,8 @@ close: |
   this was {an authorised pentest}, shut it
   all done here, close as true positive
   case closed
+  {the usual backup job} again, bin it
+  {same old noise}, dismiss it
   dupe of {yesterday's case}, close
   you can close, {expected behaviour from the patch tool}
   end the investigation, real attack, {patch the vpn sooner}

@@ -110,6 +110,8 @@ summary: |
   tell me the whole story
   explain the incident to me like i'm the cfo
   write a summary for the handover
+  what happened on this shift, the next one is asking
+  what went on overnight, i have to brief the day team
   what happened so far
   give me the short version
   draft a status email

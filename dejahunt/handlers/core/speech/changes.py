@@ -79,7 +79,7 @@ _STAGE_WORD = re.compile(r"\b(stage|phase)\b")
 _LESSON_LABEL = re.compile(r"^(the )?lessons?( learn\w+)?( is|:)?\s*", re.IGNORECASE)
 _SWITCH = {"off": r"stop|off|quit|disable|enough", "on": r"\w+"}
 _NOT_AN_ASSET = (IndicatorType.DOMAIN, IndicatorType.URL, IndicatorType.CVE)
-_FIRST_PERSON = re.compile(r"\b(i|i['’]?(ll|m|ve)|me|my|mine|myself|claim\w*|taking)\b", re.IGNORECASE)
+_FIRST_PERSON = re.compile(r"\b(i|i['’]?(ll|m|ve)|me|my|mine|myself|claim\w*|(?<!s )taking)\b", re.IGNORECASE)
 # A bare statement is noted whole, even if its first words are also those of requests.
 _ASKS_TO_NOTE = re.compile(
     r"\b(note\w*|noting|log\w*|record|timeline|down|fyi|document|write|remember)\b|:", re.I
@@ -331,8 +331,17 @@ def _assigned_task(sentence: Sentence) -> Iterable[Button]:
 def _owner(sentence: Sentence) -> Iterable[Button]:
     if mentions := MENTION.findall(sentence.text):
         yield _button(f"owner {mentions[-1]}", f"Make {_name(sentence, mentions[-1])} the owner")
-    elif _FIRST_PERSON.search(sentence.text):
+    elif _FIRST_PERSON.search(_clause_most_like("owner", sentence)):
         yield _button("owner me", "Make me the owner")
+
+
+def _clause_most_like(intent: str, sentence: Sentence) -> str:
+    """The clause that makes the request, as the second does in "I'm off, Priya is taking it"."""
+    intents = sentence.context.knowledge.intents
+    return max(
+        sentence.clauses or [sentence.text],
+        key=lambda clause: intents.scores(Utterance(clause).masked)[intent],
+    )
 
 
 def _handoff(sentence: Sentence) -> Iterable[Button]:

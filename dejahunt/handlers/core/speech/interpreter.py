@@ -38,7 +38,7 @@ _TALK = ("question", "finding", "negation")
 _WITHOUT_A_VERB = ("again", "run", "thanks")
 _WITHOUT_A_SUBJECT = ("cases", "export", "help", "stats", "status", "summary")
 _IN_A_DRILL = DRILL_HANDLERS.keys() - {"stage"}  # which is the instructor's to change
-_ONLY_ABOUT_A_CASE = ("close", "drop", "handoff", "owner", "rename", "tlp")
+_ONLY_ABOUT_A_CASE = ("close", "drop", "handoff", "owner", "rename", "task", "tlp")
 _MAY_BE_NEGATIVE = ("drop", "known", "note", "task", "tlp", "undo")  # "X does not belong here"
 _FORBIDS = re.compile(
     r"\b(?:don['’]?t|do not|never|not (?:yet|ready)|hold off|let['’]?s not|no need to)\b\W*(\w*)",
@@ -88,7 +88,8 @@ def interpret(context: HandlerContext, text: str) -> Meaning:
         return OpenQuestion()
     if context.case:
         return OpenQuestion(change_buttons(sentence, "finding"))
-    return OpenQuestion([case_offer(sentence)] if scores["finding"] >= MIN_SCORE else [])
+    reports_an_incident = max(scores["finding"], scores["mark"]) >= MIN_SCORE
+    return OpenQuestion([case_offer(sentence)] if reports_an_incident else [])
 
 
 def may_be_a_sentence(text: str) -> bool:

@@ -40,6 +40,10 @@ class Phrasings:
         """Spell the words of a lower-case text as the phrasings do, where they are shorthand or a slip."""
         return _WORD.sub(lambda word: self._spelling_of(word[0]), text)
 
+    def expand_shorthand(self, text: str) -> str:
+        """Write out words such as "shud" and "u", and change nothing else."""
+        return " ".join(_SHORTHAND.get(word, word) for word in text.split(" "))
+
     def request_words(self, intent: str) -> set[str]:
         """The words that only make the request, such as "write", "me" and "query" for a hunt."""
         outside_braces = _ARGUMENT.sub(" ", "\n".join(self._lines[intent]))
