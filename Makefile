@@ -12,8 +12,9 @@ PRECOMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/(kubernetes|tests)/'
 demo serve doctor: $(READY)
 	@$(BIN)/dejahunt $@
 
+# Three workers even on two cores, since many tests wait for a server or a timer.
 test: $(READY_TO_TEST)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 test-servers: $(READY_TO_TEST)
 	.ci/with-servers $(BIN)/pytest --servers

@@ -48,7 +48,7 @@ class AssistedTeam(Team):
         return [tool["function"]["name"] for tool in self.model.chats[0]["tools"]]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # the TLP:RED playbooks that one module imports must not reach another
 def assisted_installation(learnt_home, tmp_path_factory):
     home = shutil.copytree(learnt_home, tmp_path_factory.mktemp("assisted") / "home")
     with serving_openai() as model:
