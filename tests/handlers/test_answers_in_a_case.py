@@ -63,6 +63,9 @@ def test_a_finding_stays_on_the_case_and_a_new_subject_leaves_it_for_one_turn(te
         ("Mimikatz on HR-WS-3", "credential-access", "credential-theft.md"),
         ("DDoS against the checkout API", "impact", "denial-of-service.md"),
         ("Large upload to Dropbox from DB-02", "exfiltration", "data-exfiltration.md"),
+        ("The CEO's laptop got hacked", "execution", "malware.md"),
+        ("Linux server compromised", "execution", "compromised-linux-host.md"),
+        ("XMRig on the Ubuntu build server", "impact", "compromised-linux-host.md"),
     ],
 )
 def test_a_case_starts_at_its_titles_stage_with_its_own_playbook(team, title, stage, playbook):
@@ -227,7 +230,20 @@ def test_what_a_technique_is_comes_from_attack(team):
     assert (reply.data["answer"], reply.ids(how="named")) == (None, ["T1003.001"])
 
 
-@pytest.mark.parametrize("title", ["Risky user in Entra ID", "Impossible travel for j.smith"])
+@pytest.mark.parametrize("title", ["We got hacked", "FIN-WS-0142 compromised"])
+def test_that_something_is_compromised_tells_no_kind_of_incident(team, title):
+    reply = team.ask(f"open {title}")
+    assert reply.data["playbooks"] == []
+    assert "looks like" not in reply.text
+
+
+def test_what_an_attacker_does_out_of_sight_is_not_offered_as_evidence(team):
+    assert "T1586" not in str(team.ask("open Business email compromise").buttons)
+
+
+@pytest.mark.parametrize(
+    "title", ["Risky user in Entra ID", "Impossible travel for j.smith", "svc_backup account is compromised"]
+)
 def test_a_stolen_account_starts_at_initial_access(team, title):
     data = team.ask(f"open {title}").data
     assert (data["stage"], "suspicious-sign-in.md" in data["playbooks"]) == ("initial-access", True)

@@ -53,12 +53,13 @@ EVASION_SHARE = 0.6
 # A stolen account or an open VPN also lets an attacker stay, but is first seen as the way in.
 ENTRY_TACTIC = "initial-access"
 
-# FS-02, j.smith, jo@example.com, 10.0.0.5 or ticket 4471, with the word that leads up to it, but not a CVE.
+# FS-02, j.smith, svc_sql, jo@example.com, 10.0.0.5 or ticket 4471, with the word before it, but not a CVE.
 _NAME = re.compile(
     r"""(?:\b(?:on|from|for|to)\ )? (?<![\w.@-]) (?!CVE-)
         (?: [a-z]{1,20} (?:-[a-z]{1,20}){0,3} -\d{1,6}
           | [\w.+-]{1,64} @ [\w.-]{1,100}
           | [a-z] \. [a-z]{4,20} (?![.\w])
+          | (?:svc|adm) [_-] \w{1,40}
           | \d{1,3} (?:\.\d{1,3}){3}
           | (?:ticket|case|incident|alert) \ \#? \d{1,9}
         )\b""",
@@ -75,7 +76,7 @@ _GENERAL_NAMES = {
 # Any incident is one of these, so they would only favour the playbooks that use them most.
 _VAGUE_WORDS = re.compile(
     r"\b(?:suspicious|suspected|unusual|odd|strange|possible|potential|activity|behaviou?r|alerts?|incident"
-    r"|issue|problem|detected|test(?: ticket)?)\b",
+    r"|issue|problem|detected|test(?: ticket)?|compromised|hacked|pwned|popped|breached|intrusion)\b",
     re.IGNORECASE,
 )
 MAX_CHARACTERS = 10_000
@@ -113,7 +114,7 @@ def profile_incident(search: SearchService, resolver: ReferenceResolver, text: s
     text = text.strip()[:MAX_CHARACTERS]
     catalog = resolver.catalog
     named = [catalog.techniques[key] for key in catalog.current_ids(technique_ids(text))]
-    searched = with_general_words(_VAGUE_WORDS.sub(" ", without_names(text)))
+    searched = _VAGUE_WORDS.sub(" ", with_general_words(without_names(text)))
     if not named and not terms(searched):
         return IncidentProfile()
     related = find_related(search, resolver, searched, named, spare=2)
@@ -123,6 +124,7 @@ def profile_incident(search: SearchService, resolver: ReferenceResolver, text: s
     )
     matches = [replace(match, weak=not _is_clear(search, searched, match)) for match in related.techniques]
     strong = [match for match in matches if not match.weak]
+    seen = [match.technique for match in strong[:1] if UNSEEN_TACTIC not in match.technique.tactics]
 
     votes = {tactic.shortname: 0.0 for tactic in catalog.tactics}  # in this order, the earlier wins a tie
     for technique, weight in _technique_votes(named, matches if playbooks else strong, playbooks, catalog):
@@ -130,7 +132,7 @@ def profile_incident(search: SearchService, resolver: ReferenceResolver, text: s
             votes[tactic] += weight * _share(tactic, technique)
     return IncidentProfile(
         playbooks,
-        techniques=named or [match.technique for match in strong[:1]],
+        techniques=named or seen,
         tactic_votes={tactic: count for tactic, count in votes.items() if count},
         headline=text.partition("\n")[0][:MAX_HEADLINE_CHARACTERS],
     )

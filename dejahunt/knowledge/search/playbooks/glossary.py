@@ -13,6 +13,11 @@ _OBJECT = re.compile(
     r" (?:it|them|him|her|(?:the|his|her|their|that|this) \w+)(?= (?:down|off|out)\b)"
     r"| (?:all|the|his|her|their)\b"
 )
+# "Account was hacked" and "hacked account" both mean "compromised account".
+_COMPROMISED = "(?:compromised?|hacked|pwned|popped|breached|hijacked)"
+_COMPROMISED_THING = re.compile(
+    rf"\b{_COMPROMISED} (\w+)$|\b(\w+) (?:is |are |was |were |got |ha(?:s|ve) been )?{_COMPROMISED}\b"
+)
 
 
 def general_words(text: str) -> dict[str, str]:
@@ -21,8 +26,8 @@ def general_words(text: str) -> dict[str, str]:
         return {}
     meanings, pattern = _glossary()
     words = slug(text).replace("-", " ")
-    phrases = [*pattern.findall(words), *pattern.findall(_OBJECT.sub("", words))]
-    return {phrase: meanings[phrase] for phrase in phrases}
+    wordings = (words, _OBJECT.sub("", words), _COMPROMISED_THING.sub(r"compromised \1\2", words))
+    return {phrase: meanings[phrase] for wording in wordings for phrase in pattern.findall(wording)}
 
 
 def with_general_words(text: str) -> str:
