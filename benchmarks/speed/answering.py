@@ -24,6 +24,7 @@ from dejahunt.knowledge.common import no_progress
 
 WARM_UP = 20
 PROFILED_ROUNDS = 100
+REFUSALS = ("usage", "not_expressed", "not_found")  # the right answer to some of the generated texts
 # For each kind of request: its verb, and what draws its text.
 REQUESTS = {
     "guide": ("guide", SyntheticHistory.question),
@@ -111,7 +112,7 @@ def _open_cases(knowledge: KnowledgeBase, router: Router, store: BenchmarkStore)
 def _ask(router: Router, channel: str, verb: str, text: str) -> None:
     reply = router.handle(Request(f"{verb} {text}".strip(), "U1", ChannelRef(channel)))
     trouble = [item.message for item in reply.warnings if item.code in ("degraded", "pin_missing")]
-    if trouble or (reply.error and reply.error.code != "usage"):
+    if trouble or (reply.error and reply.error.code not in REFUSALS):
         raise SystemExit(f"Not a whole answer: {reply.error or trouble}")
     render(reply)
 
