@@ -4,7 +4,12 @@ import os
 import sys
 from typing import NoReturn
 
-from dejahunt.bot.interpreter import collect_garbage_rarely, shorten_switch_interval, yield_to_other_processes
+from dejahunt.bot.interpreter import (
+    collect_garbage_rarely,
+    limit_malloc_arenas,
+    shorten_switch_interval,
+    yield_to_other_processes,
+)
 
 EXIT_INTERRUPTED = 130
 OWNER_ONLY_UMASK = 0o077
@@ -14,6 +19,7 @@ def main() -> int:
     os.umask(OWNER_ONLY_UMASK)  # the only way to protect the files of Chroma, SQLite and child processes too
     shorten_switch_interval()
     collect_garbage_rarely()
+    limit_malloc_arenas()
     _set_up_streams()
     try:
         return _run()
