@@ -94,11 +94,13 @@ class AlertAlignment:
 
     def _unpair_reordered(self) -> None:
         """Fields may come in any order, but within a field `copy A B` is not `copy B A`."""
-        for _, field in groupby(self._alert.values, lambda value: value.passage):
+        for passage, field in groupby(self._alert.values, lambda value: value.passage):
+            if not passage.label:
+                continue
             reached = 0
             for value in field:
                 past = self.counterparts.get(value)
-                if past is None or past.passage.is_sentence or not self._place(value):
+                if past is None or (passage.is_sentence and past.passage.is_sentence):
                     continue
                 if past.start < reached:
                     del self.counterparts[value]

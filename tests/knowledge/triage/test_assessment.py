@@ -113,6 +113,7 @@ def test_a_shared_host_and_user_are_no_evidence(queue, description):
         ("Tool: a.exe\nUser: {user}", "Tool: a.exe\nUser: zoe", "Tool: a.exe\nUser: svc-backup"),
         ("Tool: a.exe\nRisk: low", "Tool: a.exe\nRisk: low", "Tool: a.exe\nRisk: high"),
         ("Command: cp /a/b /c/d", "Command: cp /a/b /c/d", "Command: cp /c/d /a/b"),
+        ("WS-{n}, cp /a/b /c/d", "Host: WS-7\nCommand: cp /a/b /c/d", "Host: WS-7\nCommand: cp /c/d /a/b"),
         (r"Path: \\10.0.0.5\it\a.ps1", r"Path: \\10.0.0.5\it\a.ps1", r"Path: \\192.0.2.9\it\a.ps1"),
         (
             "URL: https://example.com/t/{n}",
