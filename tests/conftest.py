@@ -41,6 +41,10 @@ def pytest_configure():
     gc.set_threshold(20_000)  # the usual 700 has a long run walk its large heap again and again
 
 
+def pytest_sessionfinish():
+    gc.freeze()  # or pytest's last collections would walk it too, for seconds
+
+
 @pytest.fixture(scope="session", autouse=True)
 def model_loaded_once():
     """The default model keeps no state, and loading it would be half of a short test."""

@@ -1,6 +1,7 @@
 """Built-in incidents, so that there is something to find before a team has a history."""
 
 from dataclasses import replace
+from functools import cache
 
 import yaml
 
@@ -9,7 +10,8 @@ from dejahunt.knowledge.incidents.model import Incident
 from dejahunt.knowledge.incidents.vendors import generic
 
 
-def sample_incidents() -> list[Incident]:
+@cache
+def sample_incidents() -> tuple[Incident, ...]:
     records = yaml.load(read_text(CONTENT_DIR / "sample-incidents.yml"), Loader=yaml.BaseLoader)
     drafts = [replace(generic.convert(record), origin="sample") for record in records]
-    return [draft.to_incident() for draft in drafts]
+    return tuple(draft.to_incident() for draft in drafts)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from dejahunt.knowledge.attack import without_technique_ids
 from dejahunt.knowledge.common import clip
@@ -32,7 +33,8 @@ class PlaybookChunk:
     section: PlaybookSection | None = None
 
 
-def chunk_playbook(document: PlaybookDocument) -> list[PlaybookChunk]:
+@lru_cache(maxsize=128)  # a playbook is chunked to embed it, and again for each index that has it
+def chunk_playbook(document: PlaybookDocument) -> tuple[PlaybookChunk, ...]:
     """The playbook's subject, then its opening, then its first sections of steps. Code is left out."""
     subject = playbook_subject(document)
     opening = summary_of(PlaybookPassage(document), OPENING_CHARACTERS)
@@ -41,7 +43,7 @@ def chunk_playbook(document: PlaybookDocument) -> list[PlaybookChunk]:
         heading = clip(section.heading, HEADING_CHARACTERS)
         summary = summary_of(PlaybookPassage(document, section), SECTION_CHARACTERS)
         chunks.append(PlaybookChunk(f"{subject}: {heading}. {summary}", section))
-    return chunks
+    return tuple(chunks)
 
 
 def playbook_subject(document: PlaybookDocument) -> str:
