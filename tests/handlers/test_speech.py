@@ -38,6 +38,7 @@ def timeline(team):
     ("line", "verb", "shown"),
     [
         ("who owns this", "status", "U1"),
+        ("anything for the shift handover?", "summary", "Ransomware on FS-01"),
         ("write me a kql for vssadmin", "hunt", "vssadmin"),
         ("need a defender query for rclone.exe", "hunt", "Defender"),
         ("has our team ever seen 192.0.2.99", "seen", "192.0.2[.]99"),

@@ -150,6 +150,8 @@ def _scores(sentence: Sentence) -> dict[str, float]:
     """Each intent's score, the highest first. An aside counts as a question here."""
     scores = sentence.context.knowledge.intents.scores(sentence.masked)
     scores["question"] += ASIDE_SHARE * scores.pop("aside")
+    if sentence.is_question:  # asking about a handover changes no owner, and wants what it would show
+        scores["summary"] = max(scores["summary"], scores["handoff"])
     return dict(sorted(scores.items(), key=lambda item: -item[1]))
 
 

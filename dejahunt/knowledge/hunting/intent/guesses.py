@@ -30,7 +30,8 @@ _HOSTNAME = re.compile(
     re.I,
 )
 _MIN_SESSION_CHARACTERS = 8
-_VERB = re.compile(r"[a-z-]{2,}ing|[a-z-]{3,}ed", re.I)
+_REPORTING_VERBS = "says|said|tells|told|claims|thinks|thought|swears|swore|denies|insists|admits|remembers"
+_VERB = re.compile(rf"[a-z-]{{2,}}ing|[a-z-]{{3,}}ed|{_REPORTING_VERBS}", re.I)
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,7 @@ def summary(intent: HuntIntent) -> str:
         ("smb on sentinelone", "concept:smb s1"),
         ("wordpress", "?wordpress"),
         ("user logons", "?logons"),
+        ("user says RDP on FIN-WS-0142", "concept:rdp @host:FIN-WS-0142 ?says"),
         ("port 99999", "?99999"),
     ],
 )
