@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# Three even on two cores, since many tests wait for a server or a timer.
+WORKERS ?= 3
 BIN := .venv/bin
 READY := .venv/.ready
 READY_TO_TEST := .venv/.ready-to-test
@@ -12,9 +14,8 @@ PRECOMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/(kubernetes|tests)/'
 demo serve doctor: $(READY)
 	@$(BIN)/dejahunt $@
 
-# Three workers even on two cores, since many tests wait for a server or a timer.
 test: $(READY_TO_TEST)
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile
 
 test-servers: $(READY_TO_TEST)
 	.ci/with-servers $(BIN)/pytest --servers
