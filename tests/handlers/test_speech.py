@@ -133,6 +133,18 @@ def test_a_report_with_no_case_offers_one_that_opens_in_the_channel(team):
     assert team.press(button, thread="7", parent=report).refusal == "case_open"
 
 
+@pytest.mark.parametrize(
+    ("line", "title"),
+    [
+        ("ransomware on FS-01, start a case", "ransomware on FS-01"),
+        ("miner on WEB-02 - can we open a case?", "miner on WEB-02"),
+        ("create a case for phishing, finance team", "phishing, finance team"),
+    ],
+)
+def test_a_title_leaves_out_the_request_for_the_case(team, line, title):
+    assert team.ask(line).buttons[0]["text"] == f"open {title}"
+
+
 def test_a_complaint_about_the_playbook_lists_the_choices(case):
     for line in ("this isn't phishing, wrong playbook", "which playbook are we using?"):
         assert case.ask(line).button("Choose again")

@@ -31,7 +31,7 @@ _TRANSIENT_CODES = (
     "service_unavailable",
     "request_timeout",
 )
-_IN_APP_SETTINGS = "in the app's settings at `api.slack.com/apps`"
+_IN_APP_SETTINGS = "in your Slack app's settings"
 
 
 @dataclass(frozen=True)

@@ -276,10 +276,7 @@ def _subjects(sentence: Sentence, clause: str, state: AssetState) -> list[Indica
 def _task(sentence: Sentence) -> Iterable[Button]:
     assignee = " ".join(MENTION.findall(sentence.text)[:1])
     request = replace(sentence, text=MENTION.sub("", sentence.text))
-    start, _, last_clause = request.text.rpartition(",")
-    if start and not replace(request, text=last_clause).argument("task"):  # "…, add it to the list"
-        request = replace(request, text=start)
-    if text := request.argument("task", at_end=False):
+    if text := request.title("task"):
         yield _button(f"task add {text} {assignee}", f"Add the task: {text}")
 
 
@@ -388,7 +385,7 @@ def _gives_a_reason(clause: Sentence) -> bool:
 
 
 def _open(sentence: Sentence) -> Iterable[Button]:
-    title = sentence.argument("open", at_end=False).strip("\"“”'.")
+    title = sentence.title("open").strip("\"“”'.")
     if not title and not sentence.parent and sentence.topic:
         title = _title_from(Utterance(sentence.topic.text))
     yield _opening(sentence, title)

@@ -18,6 +18,7 @@ from dejahunt.knowledge.store import DiscussedTopic
 NOTES_READ = 5
 
 _PASTED = re.compile(r"[^\n:`]{0,200}(?::\s|\n|(?=`))(.+)", re.DOTALL)
+_LAST_CLAUSE = re.compile(r"(?<=\S)(?:,|[.!;] | [-–—] | so )([\w\s'’]{1,100})[.!?]*$")
 _THIS = re.compile(r"\b(this|these|above|alert)\b", re.IGNORECASE)
 # How the names of indicator types begin, by the word that people use for them.
 _KINDS = {
@@ -91,6 +92,13 @@ class Sentence(Utterance):
     def argument(self, intent: str, *, at_end: bool = True) -> str:
         """The text, less the words with which people ask for this intent."""
         return self.without(self.context.knowledge.intents.phrasings.request_words(intent), at_end=at_end)
+
+    def title(self, intent: str) -> str:
+        """Its argument, whose last words are kept unless they are a clause such as ", start a case"."""
+        closing = _LAST_CLAUSE.search(self.text)
+        if closing and not replace(self, text=closing[1]).argument(intent):
+            return replace(self, text=self.text[: closing.start()]).argument(intent, at_end=False)
+        return self.argument(intent, at_end=False)
 
     def subject(self, intent: str) -> str:
         """Its argument, or else what it points back to. Empty means the message above, or the case."""
