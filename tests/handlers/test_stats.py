@@ -40,7 +40,7 @@ def test_verdicts_rules_and_techniques_are_counted_over_the_time_asked(busy):
     assert "no playbook of yours · drill: `ransomware-drill`" in reply.text
     assert [busy.ask(f"stats last:{span}").data["total"] for span in ("2h", "100d", "all")] == [0, 6, 6]
     assert busy.ask("stats last:soon").refusal == "usage"
-    assert busy.ask("stats look bad this month").data["total"] == 5
+    assert busy.ask("stats look bad for the last 2 weeks").data["total"] == 5
 
 
 def test_only_what_the_audience_may_see_is_counted(busy):
