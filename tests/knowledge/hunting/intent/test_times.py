@@ -39,6 +39,7 @@ def test_a_span_counts_back_from_when_the_query_runs(text, hours):
         ("since last Wednesday", "2026-03-11", ""),
         ("yesterday", "2026-03-17", "2026-03-18"),
         ("today", "2026-03-18", ""),
+        ("this month", "2026-03-01", ""),
         ("since 11pm", "2026-03-17T23:00", ""),
         ("since 20 December", "2025-12-20", ""),
         ("since 2026-03-01T10:00+02:00", "2026-03-01T08:00", ""),
